@@ -30,7 +30,7 @@ enum class Overrun {
 };
 
 /// How jobs that communicate slow each other down; docs/networks.md compares them.
-enum class NetworkChoice { flow, ideal, packet };
+enum class NetworkChoice { flow, ideal, packet, simgrid };
 
 /// Follows a run.
 class Observer {

@@ -24,7 +24,8 @@ private:
   bool rang_ = false;
 };
 
-Clock::Clock(Seconds origin) : model_(std::make_shared<JobModel>()), origin_(origin), now_(origin)
+Clock::Clock(SimGridSession& session, Seconds origin)
+    : session_(session), model_(std::make_shared<JobModel>()), origin_(origin), now_(origin)
 {
   session_.engine().add_model(model_);
 }

@@ -11,7 +11,7 @@ namespace clustersim {
 class Clock {
 public:
   /// SimGrid counts from zero at `origin`, where a double is finest.
-  explicit Clock(Seconds origin);
+  Clock(SimGridSession& session, Seconds origin);
 
   Seconds now() const { return now_; }
   /// Moves to `time`, exactly, unless another model has an event before.
@@ -20,7 +20,7 @@ public:
 private:
   class JobModel;
 
-  SimGridSession session_;
+  SimGridSession& session_;
   std::shared_ptr<JobModel> model_;
   Seconds origin_;
   Seconds now_;

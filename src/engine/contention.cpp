@@ -1,27 +1,19 @@
 #include "engine/contention.hpp"
 
-#include "base/quantity.hpp"
-#include "base/text.hpp"
+#include "engine/networks.hpp"
 #include "platform/dragonfly.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace clustersim {
 
-std::shared_ptr<Contention> Contention::make(const Platform& platform, Workload& workload, const Options& options)
+std::shared_ptr<Contention> Contention::make(const Platform& platform, Workload& workload, const Options& options,
+                                             SimGridSession& session)
 {
   auto contention = std::make_shared<Contention>(platform, options);
   contention->plans_.apply(workload, options.seed);
-  const bool communicates = contention->plans_.network_bytes() > 0;
-  if (communicates)
-    contention->choose_network(options, workload.warnings);
-  else if (options.network != NetworkChoice::flow)
-    workload.warnings.emplace_back("--network has no effect: no job communicates; --apps gives jobs their messages");
-  if (!contention->network_ && options.router.spec != "ugal")
-    workload.warnings.push_back(std::string("--router has no effect: ") +
-                                (communicates ? "the ideal network has no routes" : "no job communicates"));
+  contention->network_ = choose_network(platform, options, contention->router_, session,
+                                        contention->plans_.network_bytes(), workload.warnings);
   return contention->plans_.has_any() ? contention : nullptr;
 }
 
@@ -33,32 +25,6 @@ Contention::Contention(const Platform& platform, const Options& options)
       seed_(options.seed),
       storage_(make_storage_model(platform.storage))
 {
-}
-
-void Contention::choose_network(const Options& options, std::vector<std::string>& warnings)
-{
-  const NetworkChoice choice = options.network;
-  if (choice == NetworkChoice::ideal)
-    return;
-  if (platform_.clusters.size() != 1 || !platform_.clusters.front().dragonfly)
-    throw InputError("contention in the network is modelled only on a platform that is one Dragonfly, and " +
-                     quote(platform_.name) + " is not; --network ideal runs the applications without it");
-  const Cluster& cluster = platform_.clusters.front();
-  network_ = (choice == NetworkChoice::packet ? make_packet_model : make_flow_model)(cluster, router_, seed_);
-
-  const auto detours = router_.policy->detour_share();
-  if (choice == NetworkChoice::flow && detours && detours->least != detours->most && options.router.spec != "ugal")
-    warnings.emplace_back(
-        "--network flow treats all adaptive routers alike, whatever their parameters; "
-        "--network packet tells them apart");
-
-  constexpr double packets_per_second = 1e6; // Of processor time, roughly; see docs/packet-network.md.
-  const Seconds cost = plans_.network_bytes() / cluster.dragonfly->packet_size / packets_per_second;
-  if (choice == NetworkChoice::packet && cost > 1800)
-    warnings.push_back(
-        fmt::format("--network packet will move {:.2g} packets, which takes about {}; --network flow "
-                    "and --network ideal are far faster",
-                    cost * packets_per_second, format_quantity(cost, Dimension::time)));
 }
 
 Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes)

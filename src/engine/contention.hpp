@@ -7,12 +7,15 @@
 
 namespace clustersim {
 
+class SimGridSession;
+
 /// Takes each job through the phases of its plan, and hands each phase to the network or the storage.
 class Contention final : public RateModel {
 public:
   /// Applies the applications to `workload`, and adds its warnings there. Null if no job has a model or any I/O.
   /// `platform` must outlive the result. Throws InputError.
-  static std::shared_ptr<Contention> make(const Platform& platform, Workload& workload, const Options& options);
+  static std::shared_ptr<Contention> make(const Platform& platform, Workload& workload, const Options& options,
+                                          SimGridSession& session);
   Contention(const Platform& platform, const Options& options);
 
   Seconds begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes) override;
@@ -37,7 +40,6 @@ private:
     bool on_network = false;
   };
 
-  void choose_network(const Options& options, std::vector<std::string>& warnings);
   void end_phase(Seconds now, JobIndex index, const Course& course, Seconds progress);
 
   const Platform& platform_;

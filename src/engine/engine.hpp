@@ -67,6 +67,7 @@ private:
   void check_waiting(JobIndex job, std::string_view verb) const;
   void check_allocation(JobIndex job, const NodeSet& nodes, const std::string& chooser) const;
 
+  SimGridSession session_;
   Platform platform_;
   Workload workload_; ///< Its jobs have moved to `jobs_`.
   int node_count_;

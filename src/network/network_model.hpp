@@ -40,6 +40,9 @@ public:
   virtual void begin(Seconds now, const Communicating& phase) = 0;
   /// The phase has ended, or the job was killed.
   virtual NetworkReport end(Seconds now, JobIndex job) = 0;
+  /// From now on the job computes at this share of the speed that its ideal iteration assumes: at most 1, and 0 while
+  /// it is suspended. Its messages are no slower for that. A phase begins at 1.
+  virtual void set_speed(Seconds /*now*/, JobIndex /*job*/, double /*speed*/) {}
   /// Called once all changes of an instant are in. A job's rate is its ideal iteration time over its actual one.
   virtual void update(Seconds now, Pace& pace) = 0;
   /// For a model that drives phases itself: runs until `horizon`, or until a phase completes if that is sooner, and

@@ -20,7 +20,7 @@ Options options_of(const Settings& settings)
   options.scheduler = policy_spec(settings, options.registry.schedulers);
   options.placement = policy_spec(settings, options.registry.placements);
   options.router = policy_spec(settings, options.registry.routers);
-  options.network = static_cast<NetworkChoice>(settings.choice("network", {"flow", "ideal", "packet"}));
+  options.network = static_cast<NetworkChoice>(settings.choice("network", {"flow", "ideal", "packet", "simgrid"}));
   options.overrun = static_cast<Overrun>(settings.choice("overrun", {"extend", "kill", "allow"}));
   options.jitter = settings.quantity("jitter", Dimension::time);
   options.warm_up = settings.quantity("warm-up", Dimension::time);

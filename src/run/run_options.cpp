@@ -17,7 +17,7 @@ std::vector<Option> run_options()
       {"scheduler", "POLICY", "NAME or NAME:key=value,...; see 'clustersim list'", "easy"},
       {"placement", "POLICY", "Which free nodes a job gets", "first-fit"},
       {"apps", "FILE", "Application models, or the name of a shipped file", "", Option::path | Option::repeated},
-      {"network", "MODEL", "How jobs that communicate slow each other: flow, ideal or packet", "flow"},
+      {"network", "MODEL", "How jobs that communicate slow each other: flow, ideal, packet or simgrid", "flow"},
       {"router", "POLICY", "How packets find their way on a Dragonfly", "ugal"},
       {"overrun", "RULE", "When a job is killed: extend, kill or allow", "extend"},
       {"jitter", "TIME", "Delay each submission by a random time up to this", "0s"},

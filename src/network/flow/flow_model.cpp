@@ -1,6 +1,7 @@
+#include "network/flow/flow_model.hpp"
+
 #include "network/flow/reducer.hpp"
 #include "network/flow/sharing.hpp"
-#include "network/network_model.hpp"
 
 #include <utility>
 
@@ -9,10 +10,8 @@ namespace {
 
 class FlowModel final : public NetworkModel {
 public:
-  FlowModel(const Cluster& cluster, const Chosen<Router>& router, std::uint64_t seed)
-      : reducer_(cluster, router, seed),
-        sharing_(reducer_.link_count(), cluster.dragonfly->vc_buffer / cluster.dragonfly->global.bandwidth),
-        last_on_node_(cluster.nodes)
+  FlowModel(std::unique_ptr<Reducing> reducer, int nodes)
+      : reducer_(std::move(reducer)), sharing_(reducer_->link_count(), reducer_->queue_time()), last_on_node_(nodes)
   {
   }
 
@@ -70,7 +69,7 @@ private:
     const std::vector<int> nodes = phase.nodes.nodes();
     const auto placed =
         std::make_shared<Placed>(Placed{phase.job, &phase.app, phase.nodes,
-                                        std::make_shared<Footprint>(reducer_.reduce(
+                                        std::make_shared<Footprint>(reducer_->reduce(
                                             list_exchanges(phase.app, phase.nodes.size(), phase.seed), nodes))});
     for (const int node : nodes)
       if (const std::shared_ptr<Placed> displaced = std::exchange(last_on_node_[node], placed))
@@ -88,7 +87,7 @@ private:
     bytes_.global += iterations * phase.footprint->global_bytes.at(phase.gait.evasion);
   }
 
-  Reducer reducer_;
+  std::unique_ptr<Reducing> reducer_;
   Sharing sharing_;
   std::map<JobIndex, Phase> phases_;
   std::vector<std::shared_ptr<Placed>> last_on_node_;
@@ -100,7 +99,12 @@ private:
 std::unique_ptr<NetworkModel> make_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
                                               std::uint64_t seed)
 {
-  return std::make_unique<FlowModel>(dragonfly, router, seed);
+  return make_flow_model(std::make_unique<Reducer>(dragonfly, router, seed), dragonfly.nodes);
+}
+
+std::unique_ptr<NetworkModel> make_flow_model(std::unique_ptr<Reducing> reducer, int nodes)
+{
+  return std::make_unique<FlowModel>(std::move(reducer), nodes);
 }
 
 } // namespace clustersim

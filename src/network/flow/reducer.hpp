@@ -1,20 +1,19 @@
 #pragma once
 
-#include "network/flow/exchanges.hpp"
-#include "network/flow/footprint.hpp"
+#include "network/flow/flow_model.hpp"
 #include "network/flow/path_sampler.hpp"
 
 namespace clustersim {
 
-/// Reduces the messages of a job's iteration to loads on links.
-class Reducer {
+/// For a Dragonfly.
+class Reducer final : public Reducing {
 public:
   /// Throws InputError for a router that does not say how to follow it without packets.
   Reducer(const Cluster& cluster, const Chosen<Router>& router, std::uint64_t seed);
 
-  int link_count() const { return links_.count(); }
-  /// `nodes` are in the order of the ranks.
-  Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes);
+  int link_count() const override { return links_.count(); }
+  Seconds queue_time() const override { return cluster_.dragonfly->vc_buffer / cluster_.dragonfly->global.bandwidth; }
+  Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes) override;
 
 private:
   struct NodeTraffic {

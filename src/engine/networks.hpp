@@ -1,0 +1,15 @@
+#pragma once
+
+#include "network/network_model.hpp"
+
+namespace clustersim {
+
+class SimGridSession;
+
+/// The model that the options ask for, of a run whose jobs put `bytes` on the network; null if it is the ideal one or
+/// no job communicates. The platform, router and session outlive it. Throws InputError.
+std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Options& options,
+                                             const Chosen<Router>& router, SimGridSession& session, Bytes bytes,
+                                             std::vector<std::string>& warnings);
+
+} // namespace clustersim

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "network/network_model.hpp"
+#include "network/packet/pool.hpp"
+#include "workload/apps/script.hpp"
+
+#include <map>
+#include <unordered_map>
+
+namespace clustersim {
+
+/// What moves the messages of ranks. It hands each tag back to `Teams::on_arrival`, once, and never from within the
+/// call that gave it.
+class Transport {
+public:
+  /// On the transport's own clock.
+  virtual Seconds time() const = 0;
+  /// Between two different nodes.
+  virtual void send(int source, int destination, Bytes bytes, std::size_t tag) = 0;
+  virtual void remind(Seconds delay, std::size_t tag) = 0;
+  /// A job has completed its phase, so the transport must stop at this time and let the engine act.
+  virtual void pause() = 0;
+
+protected:
+  ~Transport() = default;
+};
+
+/// Runs the script of every rank of the jobs that communicate, for the models that move each message.
+class Teams {
+public:
+  explicit Teams(Transport& transport) : transport_(transport) {}
+
+  /// These four do what NetworkModel asks of its functions of the same names.
+  void begin(const Communicating& phase);
+  NetworkReport end(JobIndex job);
+  void set_speed(JobIndex job, double speed);
+  void update(Pace& pace);
+
+  void on_arrival(std::size_t tag);
+  /// Of the job that sent a message that is still under way.
+  NetworkReport& report_of(std::size_t tag) { return pending_[tag].team->report; }
+  bool empty() const { return teams_.empty(); }
+  /// Since the last `update`.
+  bool any_completed() const { return !completed_.empty(); }
+  /// For when the transport has nothing left to do. Throws PolicyError if ranks still wait for messages.
+  void check_for_stuck_ranks() const;
+
+private:
+  struct RankState {
+    std::vector<Action> script;
+    std::size_t next_action = 0;
+    std::uint64_t operations_begun = 0;
+    double scale = 1;      ///< Below 1 in a last iteration that is a fraction.
+    int open_messages = 0; ///< Sent or expected, and not yet arrived.
+    bool waiting = false;
+    bool computing = false;
+    Seconds work_left = 0; ///< At `work_since`, in seconds at full speed.
+    Seconds work_since = 0;
+    std::unordered_map<int, int> arrived_early; ///< By sender; negative while its messages are expected.
+  };
+  /// One phase of one job.
+  struct Team {
+    JobIndex job;
+    const AppModel* app;
+    std::vector<int> nodes;
+    double iterations;
+    std::uint64_t seed;
+    std::vector<RankState> ranks;
+    std::size_t ranks_done = 0;
+    double speed = 1;
+    int speed_changes = 0;
+    NetworkReport report = {};
+    bool ended = false; ///< Messages of a killed job may still be under way.
+  };
+  /// A message, or the end of a rank's computing, which is void if the speed has changed since it was planned.
+  struct Pending {
+    std::shared_ptr<Team> team;
+    int from;
+    int to;
+    int speed_changes = 0;
+  };
+  static constexpr int no_one = -1;
+
+  static int change_count(RankState& receiver, int sender, int by);
+  static bool load_next_operation(Team& team, int rank);
+  void compute(const std::shared_ptr<Team>& team, int rank, Seconds work);
+  void close_message(Team& team, int rank);
+  void match(Team& team, int from, int to);
+  void run(const std::shared_ptr<Team>& shared, int rank);
+  void send(const std::shared_ptr<Team>& team, int from, int to, Bytes bytes);
+
+  Transport& transport_;
+  std::map<JobIndex, std::shared_ptr<Team>> teams_;
+  Pool<Pending> pending_;
+  std::vector<int> runnable_;
+  std::vector<JobIndex> begun_;
+  std::vector<JobIndex> completed_;
+};
+
+} // namespace clustersim
