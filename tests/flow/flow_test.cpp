@@ -58,6 +58,11 @@ public:
     model_->update(now_, *this);
     return report;
   }
+  void set_speed(JobIndex job, double speed)
+  {
+    model_->set_speed(now_, job, speed);
+    model_->update(now_, *this);
+  }
   Seconds iteration(JobIndex job) const { return ideal_.at(job).total / rates_.at(job); }
   double rate(JobIndex job) const { return rates_.at(job); }
   LinkBytes bytes() const { return model_->link_bytes(); }
@@ -203,6 +208,27 @@ TEST_CASE("jobs slow each other only while they share a link")
   run.end(0);
   run.begin(0, app, NodeSet::range(0, 7)); // Restarted within a group, where two flows share each link.
   CHECK(run.iteration(0) == Approx(2 * mebibyte / bandwidth));
+}
+
+TEST_CASE("a job's speed stretches its computing only, and at 0 frees its links")
+{
+  const AppModel app = app_of(R"({"op": "compute", "time": "1ms"}, {"op": "shift", "distance": 4, "bytes": 1048576})");
+  const Seconds sending = 4 * mebibyte / bandwidth;
+  Run run("minimal");
+  run.begin(0, app, NodeSet::parse("0-3 8-11"));
+  const Seconds alone = run.iteration(0);
+  run.set_speed(0, 0.5);
+  CHECK(run.iteration(0) == Approx(alone + 1e-3));
+  run.begin(1, shift_by(4), NodeSet::parse("4-7 12-15"));
+  CHECK(run.iteration(1) > 1.01 * sending);
+  run.set_speed(0, 0);
+  CHECK(run.rate(0) == 0);
+  CHECK(run.iteration(1) == Approx(sending));
+  run.end(1);
+  run.set_speed(0, 1);
+  CHECK(run.iteration(0) == Approx(alone));
+  run.set_speed(0, 0.25);
+  CHECK(*run.end(0).iteration_alone == Approx(alone));
 }
 
 TEST_CASE("a router must say how to follow it without packets")

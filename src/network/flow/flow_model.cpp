@@ -32,6 +32,8 @@ public:
     return report;
   }
 
+  void set_speed(Seconds /*now*/, JobIndex job, double speed) override { sharing_.set_speed(job, speed); }
+
   void update(Seconds now, Pace& pace) override
   {
     for (const auto& [job, gait] : sharing_.settle()) {

@@ -23,9 +23,7 @@ constexpr double full = 1 + 1e-6;
 Seconds Sharing::add(JobIndex job, std::shared_ptr<const Footprint> footprint, Seconds shortest)
 {
   Member& member = members_[job] = {std::move(footprint), shortest};
-  find_crowding(member);
-  member.shortest = iteration_time(member, 0); // Nor does any route make it faster among others than alone.
-  member.wanted = {member.shortest, 0};
+  retime(member);
   for (auto& [other_job, other] : members_) {
     if (other_job != job) {
       introduce(member, other);
@@ -33,6 +31,25 @@ Seconds Sharing::add(JobIndex job, std::shared_ptr<const Footprint> footprint, S
     }
   }
   return member.shortest;
+}
+
+void Sharing::set_speed(JobIndex job, double speed)
+{
+  Member& member = members_.at(job);
+  if (std::exchange(member.speed, speed) != speed)
+    member.retimed = true;
+}
+
+/// Starts again from its time on an idle network. No route makes it faster among others than that.
+void Sharing::retime(Member& member)
+{
+  crowding_.assign(member.footprint->watched.size(), {});
+  member.shortest = member.ideal;
+  member.shortest = member.speed > 0 ? iteration_time(member, 0) : never;
+  member.wanted = {member.shortest, 0};
+  member.stale = true;
+  for (Member* other : member.hindered)
+    other->stale = true;
 }
 
 void Sharing::introduce(Member& member, Member& rival)
@@ -64,10 +81,14 @@ void Sharing::remove(JobIndex job)
 
 std::vector<std::pair<JobIndex, Gait>> Sharing::settle()
 {
+  for (auto& [job, member] : members_)
+    if (std::exchange(member.retimed, false))
+      retime(member);
+
   const auto is_stale = [](const auto& entry) { return entry.second.stale; };
   for (int round = 0; round < most_rounds && std::ranges::any_of(members_, is_stale); ++round) {
     for (auto& [job, member] : members_) {
-      if (!std::exchange(member.stale, false))
+      if (!std::exchange(member.stale, false) || member.speed == 0)
         continue;
       find_crowding(member);
       const Gait gait = round < rerouting_rounds
@@ -117,8 +138,8 @@ void Sharing::find_crowding(const Member& member)
 Seconds Sharing::iteration_time(const Member& member, double evasion) const
 {
   const Footprint& footprint = *member.footprint;
-  Seconds in_step = footprint.compute;
-  Seconds unhindered = footprint.compute;
+  Seconds in_step = footprint.compute / member.speed;
+  Seconds unhindered = in_step;
   for (const Footprint::Step& step : footprint.steps) {
     Seconds busiest = step.node_time;
     double fullest = 0;
@@ -129,8 +150,9 @@ Seconds Sharing::iteration_time(const Member& member, double evasion) const
     }
     // A queue builds only while bursts meet, hence the square.
     const Seconds delay = step.latency.at(evasion) + queue_time_ * std::min(fullest * fullest, 1.0);
-    in_step += step.repeats * std::max(step.overlapped, delay + busiest);
-    unhindered += step.repeats * std::max(step.overlapped, delay + step.node_time);
+    const Seconds overlapped = step.overlapped / member.speed;
+    in_step += step.repeats * std::max(overlapped, delay + busiest);
+    unhindered += step.repeats * std::max(overlapped, delay + step.node_time);
   }
   Seconds adrift = unhindered;
   for (std::size_t place = 0; place < footprint.watched.size(); ++place)

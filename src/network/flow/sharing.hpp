@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace clustersim {
 
@@ -28,6 +29,8 @@ public:
   /// No iteration takes less than `shortest`. Returns its time on an idle network.
   Seconds add(JobIndex job, std::shared_ptr<const Footprint> footprint, Seconds shortest);
   void remove(JobIndex job);
+  /// Its computing takes 1 / `speed` times as long. At 0 it stands still and uses no link.
+  void set_speed(JobIndex job, double speed);
   /// Returns the jobs that are new or whose gait has changed.
   std::vector<std::pair<JobIndex, Gait>> settle();
 
@@ -39,11 +42,14 @@ private:
   };
   struct Member {
     std::shared_ptr<const Footprint> footprint;
-    Seconds shortest;
-    Gait wanted;   ///< Given the rivals on its critical links.
-    Gait granted;  ///< The same, unless that would overfill some other link. This is counted in `use_`.
-    Gait reported; ///< By `settle`.
+    Seconds ideal;    ///< At full speed.
+    Seconds shortest; ///< On an idle network, at its present speed.
+    double speed = 1;
+    Gait wanted;                  ///< Given the rivals on its critical links.
+    Gait granted;                 ///< The same, unless that would overfill some other link. This is counted in `use_`.
+    std::optional<Gait> reported; ///< By `settle`.
     bool stale = true;
+    bool retimed = false; ///< Its speed has changed since `shortest` was found.
     std::vector<Rival> rivals;
     std::vector<Member*> hindered; ///< Those that have it as a rival.
   };
@@ -55,6 +61,7 @@ private:
   };
 
   static void introduce(Member& member, Member& rival);
+  void retime(Member& member);
   void find_crowding(const Member& member);
   Seconds iteration_time(const Member& member, double evasion) const;
   Gait best_gait(const Member& member) const;
