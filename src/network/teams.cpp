@@ -1,0 +1,176 @@
+#include "network/teams.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clustersim {
+
+void Teams::begin(const Communicating& phase)
+{
+  const int ranks = phase.nodes.size() * phase.app.ranks_per_node;
+  const auto team = std::make_shared<Team>(
+      Team{phase.job, &phase.app, phase.nodes.nodes(), phase.iterations, phase.seed, std::vector<RankState>(ranks)});
+  teams_[phase.job] = team;
+  begun_.push_back(phase.job);
+  for (int rank = 0; rank < ranks; ++rank)
+    compute(team, rank, 0);
+}
+
+NetworkReport Teams::end(JobIndex job)
+{
+  const std::shared_ptr<Team> team = teams_.extract(job).mapped();
+  team->ended = true;
+  std::erase(begun_, job);
+  std::erase(completed_, job);
+  const auto slowest = std::ranges::min_element(team->ranks, {}, &RankState::operations_begun)->operations_begun;
+  team->report.iterations_done = team->ranks_done == team->ranks.size()
+                                     ? team->iterations
+                                     : (std::max<double>(slowest, 1) - 1) / team->app->iteration.size();
+  return team->report;
+}
+
+void Teams::set_speed(JobIndex job, double speed)
+{
+  const std::shared_ptr<Team>& team = teams_.at(job);
+  const double before = std::exchange(team->speed, speed);
+  if (speed == before)
+    return;
+  ++team->speed_changes;
+  for (int rank = 0; rank < std::ssize(team->ranks); ++rank)
+    if (const RankState& state = team->ranks[rank]; state.computing)
+      compute(team, rank, std::max(state.work_left - (transport_.time() - state.work_since) * before, 0.0));
+}
+
+void Teams::update(Pace& pace)
+{
+  for (const JobIndex job : std::exchange(begun_, {}))
+    pace.set_rate(job, 0);
+  for (const JobIndex job : std::exchange(completed_, {}))
+    pace.complete_phase(job);
+}
+
+void Teams::check_for_stuck_ranks() const
+{
+  for (const auto& [job, team] : teams_)
+    if (team->ranks_done < team->ranks.size() && team->speed > 0)
+      throw PolicyError("the ranks of the application " + quote(team->app->name.text()) +
+                        " wait for messages that none of them sends");
+}
+
+void Teams::on_arrival(std::size_t tag)
+{
+  const Pending pending = std::move(pending_[tag]);
+  pending_.remove(tag);
+  Team& team = *pending.team;
+  if (team.ended)
+    return;
+  if (pending.from != no_one) {
+    close_message(team, pending.from);
+    match(team, pending.from, pending.to);
+  } else if (pending.speed_changes == team.speed_changes) {
+    team.ranks[pending.to].computing = false;
+    runnable_.push_back(pending.to);
+  }
+  // A list and not recursion: messages within a node arrive at once, and can set off every rank.
+  while (!runnable_.empty()) {
+    const int rank = runnable_.back();
+    runnable_.pop_back();
+    run(pending.team, rank);
+  }
+}
+
+void Teams::compute(const std::shared_ptr<Team>& team, int rank, Seconds work)
+{
+  RankState& state = team->ranks[rank];
+  state.computing = true;
+  state.work_left = work;
+  state.work_since = transport_.time();
+  if (team->speed > 0)
+    transport_.remind(work / team->speed, pending_.add({team, no_one, rank, team->speed_changes}));
+}
+
+void Teams::close_message(Team& team, int rank)
+{
+  RankState& state = team.ranks[rank];
+  if (--state.open_messages == 0 && std::exchange(state.waiting, false))
+    runnable_.push_back(rank);
+}
+
+/// Returns the count before the change.
+int Teams::change_count(RankState& receiver, int sender, int by)
+{
+  const auto entry = receiver.arrived_early.try_emplace(sender).first;
+  const int before = std::exchange(entry->second, entry->second + by);
+  if (entry->second == 0)
+    receiver.arrived_early.erase(entry);
+  return before;
+}
+
+void Teams::match(Team& team, int from, int to)
+{
+  if (change_count(team.ranks[to], from, 1) < 0)
+    close_message(team, to);
+}
+
+/// False once the rank has done all its iterations.
+bool Teams::load_next_operation(Team& team, int rank)
+{
+  RankState& state = team.ranks[rank];
+  const auto& operations = team.app->iteration;
+  const std::uint64_t iteration = state.operations_begun / operations.size();
+  const double left = team.iterations - static_cast<double>(iteration);
+  constexpr double rounding = 1e-6;
+  if (left <= rounding && iteration > 0)
+    return false;
+  state.scale = left < 1 - rounding ? left : 1;
+  record_script(*operations[state.operations_begun++ % operations.size()], rank, static_cast<int>(team.ranks.size()),
+                Random(team.seed + iteration, "iteration").bits(), state.script);
+  state.next_action = 0;
+  return true;
+}
+
+/// Until the rank must wait or compute.
+void Teams::run(const std::shared_ptr<Team>& shared, int rank)
+{
+  Team& team = *shared;
+  RankState& state = team.ranks[rank];
+  while (state.next_action < state.script.size() || load_next_operation(team, rank)) {
+    if (team.speed == 0) {
+      compute(shared, rank, 0); // Holds the rank until the job resumes.
+      return;
+    }
+    const auto [kind, peer, amount] = state.script[state.next_action++];
+    if (kind == Action::Kind::compute) {
+      compute(shared, rank, amount * state.scale);
+      return;
+    }
+    if (kind == Action::Kind::send) {
+      send(shared, rank, peer, amount * state.scale);
+    } else if (kind == Action::Kind::receive) {
+      state.open_messages += change_count(state, peer, -1) <= 0 ? 1 : 0;
+    } else if (state.open_messages > 0) {
+      state.waiting = true;
+      return;
+    }
+  }
+  if (++team.ranks_done == team.ranks.size()) {
+    completed_.push_back(team.job);
+    transport_.pause();
+  }
+}
+
+void Teams::send(const std::shared_ptr<Team>& team, int from, int to, Bytes bytes)
+{
+  const int source = team->nodes[from / team->app->ranks_per_node];
+  const int destination = team->nodes[to / team->app->ranks_per_node];
+  if (source == destination) {
+    match(*team, from, to);
+    return;
+  }
+  ++team->ranks[from].open_messages;
+  transport_.send(source, destination, bytes, pending_.add({team, from, to}));
+}
+
+} // namespace clustersim
