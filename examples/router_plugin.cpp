@@ -13,6 +13,8 @@ public:
 
   // Each global hop moves a packet to the next channel, so no packet ever waits for one that it has been on.
   int virtual_channels(const Topology& /*topology*/) const override { return 3; }
+  // For the models that move no packets: anything from none to all of the traffic may take a detour.
+  std::optional<DetourShare> detour_share() const override { return DetourShare{0, 1}; }
 
   Hop route(RouterView& view, const PacketHeader& packet, PacketNotes& notes) override
   {

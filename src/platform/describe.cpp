@@ -104,7 +104,7 @@ std::string dragonfly_text(const Cluster& cluster)
 {
   const Dragonfly& shape = *cluster.dragonfly;
   const DragonflySize size = size_of(shape);
-  const int per_group = shape.chassis_per_group * shape.routers_per_chassis * shape.nodes_per_router;
+  const int per_group = nodes_per_group(shape);
   const auto hops = diameter(shape);
   const auto links = [](double count, const Link& link) {
     return count == 0 ? "none" : fmt::format("{} at {}", with_commas(count), link_text(link));

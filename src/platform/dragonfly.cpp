@@ -10,7 +10,7 @@ int groups_spanned(const Platform& platform, const NodeSet& nodes)
   int first = 0;
   for (const Cluster& cluster : platform.clusters) {
     if (const auto& shape = cluster.dragonfly) {
-      const int size = shape->chassis_per_group * shape->routers_per_chassis * shape->nodes_per_router;
+      const int size = nodes_per_group(*shape);
       int uncounted = 0;
       for (const NodeSet::Range range : nodes.ranges()) {
         if (range.last < first || range.first >= first + cluster.nodes)

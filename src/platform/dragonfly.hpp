@@ -31,6 +31,12 @@ inline DragonflySize size_of(const Dragonfly& shape)
           .global_links = groups * (groups - 1) / 2 * shape.links_per_group_pair};
 }
 
+/// Its places for nodes. The shape must be within the limits.
+inline int nodes_per_group(const Dragonfly& shape)
+{
+  return shape.chassis_per_group * shape.routers_per_chassis * shape.nodes_per_router;
+}
+
 /// In how many groups of the platform's Dragonflies there is one of `nodes`.
 int groups_spanned(const Platform& platform, const NodeSet& nodes);
 

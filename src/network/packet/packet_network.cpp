@@ -46,7 +46,7 @@ void PacketNetwork::set_alarm(Ticks time, std::uint32_t tag)
   events_.push({std::max(now_, time), tag, endpoint_alarm << kind_shift});
 }
 
-void PacketNetwork::run_until(Ticks end)
+void PacketNetwork::handle_events_until(Ticks end)
 {
   const auto foresee = [this](const Event& event) {
     const std::uint32_t kind = event.detail >> kind_shift;
@@ -62,13 +62,17 @@ void PacketNetwork::run_until(Ticks end)
   };
   end_ = end;
   events_.run_until(end_, foresee, [this](const Event& event) { handle(event); });
+}
+
+void PacketNetwork::run_until(Ticks end)
+{
+  handle_events_until(end);
   now_ = std::max(now_, end_);
 }
 
 void PacketNetwork::run_out()
 {
-  const Ticks end = to_ticks(longest_packet_time);
-  events_.run_until(end, [](const Event&) {}, [this](const Event& event) { handle(event); });
+  handle_events_until(to_ticks(longest_packet_time));
   if (!events_.empty())
     throw InputError(fmt::format("the packets are still under way after the limit of {} s", longest_packet_time));
   check_for_deadlock();

@@ -131,6 +131,7 @@ private:
   bool is_nic(std::uint32_t port) const { return port >= first_nic_port_; }
   PortCounters identify(std::uint32_t port) const;
 
+  void handle_events_until(Ticks end);
   void handle(const Event& event);
   void arrive(std::uint32_t number, int router);
   [[noreturn]] void refuse(const Packet& packet, Hop hop) const;

@@ -2,6 +2,7 @@
 
 #include "base/share.hpp"
 #include "base/text.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -46,7 +47,7 @@ std::vector<int> shuffled_nodes(int nodes, Random random)
 std::unique_ptr<Pattern> adversarial(const Arguments& arguments, const Cluster& cluster)
 {
   const Dragonfly& shape = *cluster.dragonfly;
-  const int size = shape.chassis_per_group * shape.routers_per_chassis * shape.nodes_per_router;
+  const int size = nodes_per_group(shape);
   const int groups = (cluster.nodes + size - 1) / size;
   const int offset = count_within(arguments, "offset", 0, std::max(groups - 1, 1), "that many other groups have nodes");
   return pattern_of([=, nodes = cluster.nodes](int source, Random& random) {

@@ -1,5 +1,7 @@
 #include "schedule/placements/groups.hpp"
 
+#include "platform/dragonfly.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -20,8 +22,7 @@ std::vector<FreeGroup> free_groups(const PlacementView& view)
           cluster_first += cluster->nodes;
         const auto& shape = cluster->dragonfly;
         const int per_router = shape ? shape->nodes_per_router : 1;
-        const int per_group =
-            shape ? shape->chassis_per_group * shape->routers_per_chassis * per_router : cluster->nodes;
+        const int per_group = shape ? nodes_per_group(*shape) : cluster->nodes;
         const int first = range.first - (range.first - cluster_first) % per_group;
         group_end = std::min(first + per_group, cluster_first + cluster->nodes);
         groups.push_back({first, per_router});

@@ -263,22 +263,15 @@ private:
       table_.fail(cores, "is past the limit of " + count_of(limits::nodes, "node"));
   }
 
-  /// "gres/gpu=4" is the total, which "gres/gpu:a100=4" may repeat by model.
   int gpus_in_tres() const
   {
-    long long by_model = 0;
-    for (const std::string_view item : split_words(table_.text(tres), ",")) {
-      const bool is_total = item.starts_with("gres/gpu=");
-      if (!is_total && !item.starts_with("gres/gpu:"))
-        continue;
-      const long long value = to_integer(item.substr(item.find('=') + 1)).value_or(-1);
-      by_model += value;
-      if (value < 0 || by_model > INT_MAX)
-        table_.fail(tres, "has no valid number of GPUs");
-      if (is_total)
-        return static_cast<int>(value);
-    }
-    return static_cast<int>(by_model);
+    const std::string_view text = table_.text(tres);
+    if (text.find("gres/gpu") == std::string_view::npos)
+      return 0;
+    const auto resources = sacct::to_tres(text);
+    if (!resources || resources->gpus > INT_MAX)
+      table_.fail(tres, "is not a list such as cpu=8,gres/gpu=2");
+    return static_cast<int>(resources->gpus);
   }
 
   /// Slurm before 21.08 writes 4Gn for each node and 4Gc for each core.

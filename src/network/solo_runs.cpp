@@ -1,0 +1,98 @@
+#include "network/solo_runs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace clustersim {
+namespace {
+
+/// A sample is this share of a phase's iterations, within these bounds. Ranks need a few iterations to drift apart.
+constexpr double sampled_share = 0.02;
+constexpr double fewest_sampled = 4;
+constexpr double most_sampled = 20;
+
+class SoloRuns final : public NetworkModel {
+public:
+  SoloRuns(std::unique_ptr<NetworkModel> model, std::function<Seconds(const Communicating&)> run_alone)
+      : model_(std::move(model)), run_alone_(std::move(run_alone))
+  {
+  }
+
+  void begin(Seconds now, const Communicating& phase) override
+  {
+    const bool crowded = !phases_.empty();
+    if (phases_.size() == 1)
+      phases_.begin()->second.disturbed = true;
+    phases_[phase.job] = {&phase.app, phase.nodes, phase.ideal, phase.iterations, phase.seed, now, crowded};
+    model_->begin(now, phase);
+  }
+
+  NetworkReport end(Seconds now, JobIndex job) override
+  {
+    const Phase phase = std::move(phases_.extract(job).mapped());
+    NetworkReport report = model_->end(now, job);
+    if (!phase.disturbed && report.iterations_done == phase.iterations)
+      report.iteration_alone = (now - phase.began) / phase.iterations;
+    else if (run_alone_)
+      report.iteration_alone = sample(job, phase);
+    return report;
+  }
+
+  void set_speed(Seconds now, JobIndex job, double speed) override
+  {
+    phases_.at(job).disturbed |= speed != 1;
+    model_->set_speed(now, job, speed);
+  }
+  void update(Seconds now, Pace& pace) override { model_->update(now, pace); }
+  Seconds advance(Seconds now, Seconds horizon) override { return model_->advance(now, horizon); }
+  LinkBytes link_bytes() const override { return model_->link_bytes(); }
+
+private:
+  struct Phase {
+    const AppModel* app;
+    NodeSet nodes;
+    IdealIteration ideal;
+    double iterations;
+    std::uint64_t seed;
+    Seconds began;
+    bool disturbed;
+  };
+  struct Sample {
+    const AppModel* app = nullptr;
+    NodeSet nodes;
+    Seconds iteration = 0;
+  };
+
+  Seconds sample(JobIndex job, const Phase& phase)
+  {
+    Sample& known = samples_[job];
+    if (known.app != phase.app || known.nodes != phase.nodes) {
+      const double wanted = std::clamp(std::ceil(sampled_share * phase.iterations), fewest_sampled, most_sampled);
+      known = {phase.app, phase.nodes,
+               run_alone_({job, *phase.app, phase.nodes, phase.ideal, std::min(wanted, phase.iterations), phase.seed})};
+    }
+    return known.iteration;
+  }
+
+  std::unique_ptr<NetworkModel> model_;
+  std::function<Seconds(const Communicating&)> run_alone_;
+  std::map<JobIndex, Phase> phases_;
+  std::map<JobIndex, Sample> samples_; ///< One serves all phases between a job's checkpoints.
+};
+
+} // namespace
+
+Seconds iteration_time_on(NetworkModel& empty, const Communicating& phase)
+{
+  empty.begin(0, phase);
+  return empty.advance(0, never) / phase.iterations;
+}
+
+std::unique_ptr<NetworkModel> with_solo_runs(std::unique_ptr<NetworkModel> model,
+                                             std::function<Seconds(const Communicating&)> run_alone)
+{
+  return std::make_unique<SoloRuns>(std::move(model), std::move(run_alone));
+}
+
+} // namespace clustersim
