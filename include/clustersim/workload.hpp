@@ -20,6 +20,8 @@ struct Oddity {
   std::size_t first_line = 0;
 };
 
+class JobPrograms;
+
 struct Workload {
   std::string name;
   std::vector<Job> jobs;                       ///< In any order; jobs submitted at one time queue in this order.
@@ -31,6 +33,9 @@ struct Workload {
   TraceFormat format = TraceFormat::automatic; ///< What it was read as.
   std::vector<Oddity> oddities;
   std::vector<std::string> warnings;
+  /// Opaque. Set if a Batsim workload has parallel tasks or storage transfers. How long their jobs run depends on the
+  /// platform, so their `runtime` is 0 here, and a simulation replaces it.
+  std::shared_ptr<const JobPrograms> programs = {};
 };
 
 struct ReadOptions {

@@ -4,6 +4,7 @@
 #include "platform/dragonfly.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clustersim {
 
@@ -27,36 +28,60 @@ Contention::Contention(const Platform& platform, const Options& options)
 {
 }
 
+std::optional<JobPhase> Contention::Course::take_phase()
+{
+  while (profile || next_phase < plan.phase_count()) {
+    const std::optional<JobPhase> next = profile ? profile->next() : plan.phase(next_phase++);
+    if (!next || next->end > next->begin)
+      return next;
+  }
+  return std::nullopt;
+}
+
+double Contention::Course::own_rate() const
+{
+  return speed() < 1 ? phase.ideal.total / std::max(phase.ideal.total, phase.ideal.compute / speed()) : 1;
+}
+
 Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes)
 {
   if (courses_.contains(index)) {
     end_phase(now, index, courses_[index], courses_[index].phase.end);
   } else {
-    courses_.insert(index, {plans_.of(job)});
+    const std::shared_ptr<ProfilePlan> profile = plans_.profile_of(index, job);
+    courses_.insert(index, {profile ? JobPlan() : plans_.of(job), profile,
+                            network_ ? Random(seed_, "ranks of " + job.id).bits() : 0, plans_.speed_of(nodes)});
     times_.resize(std::max<std::size_t>(times_.size(), std::size_t{index} + 1));
   }
   Course& course = courses_[index];
-  const JobPlan& plan = course.plan;
-  JobPlan::Phase& phase = course.phase = {};
-  while (phase.end <= phase.begin && course.next_phase < plan.phase_count())
-    phase = plan.phase(course.next_phase++);
+  const JobPhase& phase = course.phase = course.take_phase().value_or(JobPhase());
   course.phase_began = now;
   course.on_network = false;
-  if (phase.end <= phase.begin) {
-    phase = {};
+  if (phase.end == 0)
     return never;
-  }
 
   if (phase.bytes > 0) {
     storage_->begin(now, index, phase.direction, phase.bytes, nodes);
-  } else if (network_ && plan.ideal.bytes > 0) {
+  } else if (network_ && phase.ideal.bytes > 0) {
     const Seconds end = overrun_ == Overrun::allow ? phase.end : std::min(phase.end, job.walltime);
     course.on_network = end > phase.begin;
-    if (course.on_network)
-      network_->begin(now, {index, *plan.app, nodes, plan.ideal, (end - phase.begin) / plan.ideal.total,
-                            Random(seed_, "ranks of " + job.id).bits()});
+    if (course.on_network) {
+      network_->begin(now,
+                      {index, *phase.app, nodes, phase.ideal, (end - phase.begin) / phase.ideal.total, course.seed});
+      course.seed = Random(course.seed, "next phase").bits();
+    }
   }
+  if (course.speed() < 1)
+    apply_speed(now, index, course);
   return phase.end;
+}
+
+void Contention::apply_speed(Seconds now, JobIndex index, const Course& course)
+{
+  if (course.on_network)
+    network_->set_speed(now, index, course.speed());
+  else
+    to_pace_.push_back(index);
 }
 
 void Contention::end_job(Seconds now, JobIndex index, Seconds progress)
@@ -76,7 +101,7 @@ void Contention::end_phase(Seconds now, JobIndex index, const Course& course, Se
     return;
   }
 
-  const IdealIteration& ideal = course.plan.ideal;
+  const IdealIteration& ideal = course.phase.ideal;
   if (course.on_network) {
     const NetworkReport report = network_->end(now, index);
     if (report.iterations_done)
@@ -89,14 +114,18 @@ void Contention::end_phase(Seconds now, JobIndex index, const Course& course, Se
     times.total_packet_latency += report.total_packet_latency;
     times.total_hops += report.total_hops;
   }
-  const Seconds compute = ideal.bytes > 0 ? done * ideal.compute / ideal.total : done;
+  const Seconds compute = (ideal.bytes > 0 ? done * ideal.compute / ideal.total : done) / course.speed();
   times.compute += compute;
-  times.communication += std::max((course.on_network ? elapsed : done) - compute, 0.0);
+  if (ideal.bytes > 0)
+    times.communication += std::max((course.on_network ? elapsed : done / course.own_rate()) - compute, 0.0);
   times.undisturbed += done;
 }
 
 Seconds Contention::update(Seconds now, Pace& pace)
 {
+  for (const JobIndex job : std::exchange(to_pace_, {}))
+    if (courses_.contains(job) && !courses_[job].on_network && courses_[job].phase.bytes == 0)
+      pace.set_rate(job, courses_[job].own_rate());
   if (network_)
     network_->update(now, pace);
   return storage_->update(now, pace);

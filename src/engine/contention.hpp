@@ -34,12 +34,25 @@ public:
 private:
   struct Course {
     JobPlan plan;
+    std::shared_ptr<ProfilePlan> profile; ///< If set, it gives the phases and `plan` is empty.
+    std::uint64_t seed = 0;               ///< For its next phase on the network.
+    double host_speed = 1;                ///< Of its slowest node, as a share of the fastest on the platform.
     std::size_t next_phase = 0;
-    JobPlan::Phase phase = {};
+    JobPhase phase = {};
     Seconds phase_began = 0;
     bool on_network = false;
+
+    /// The next one that has a length, if any is left.
+    std::optional<JobPhase> take_phase();
+    /// The share of its undisturbed speed at which it computes now. Delays and the seconds of application models do
+    /// not depend on the host.
+    double speed() const { return phase.is_task ? host_speed : 1; }
+    /// What that speed makes of a phase that no model paces.
+    double own_rate() const;
   };
 
+  /// Makes the job's speed take effect, in a phase that has just begun.
+  void apply_speed(Seconds now, JobIndex index, const Course& course);
   void end_phase(Seconds now, JobIndex index, const Course& course, Seconds progress);
 
   const Platform& platform_;
@@ -50,6 +63,7 @@ private:
   std::unique_ptr<NetworkModel> network_;
   std::unique_ptr<StorageModel> storage_;
   JobMap<Course> courses_;
+  std::vector<JobIndex> to_pace_; ///< Jobs whose own rate is to be set at the next update.
   std::vector<JobTimes> times_;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace clustersim {
@@ -26,7 +27,7 @@ double demand(const JobRequest& job, const char* name)
 
 } // namespace
 
-JobPlan::Phase JobPlan::phase(std::size_t number) const
+JobPhase JobPlan::phase(std::size_t number) const
 {
   if (number == 0)
     return {0, read.time, read.bytes, IoDirection::read};
@@ -40,11 +41,16 @@ JobPlan::Phase JobPlan::phase(std::size_t number) const
     return {cycle_begin(cycle) + every, cycle_begin(cycle + 1), checkpoint.bytes, IoDirection::write};
   if (iterating == static_cast<double>(cycle) * every)
     return {};
-  return {cycle_begin(cycle), cycle < checkpoints ? cycle_begin(cycle) + every : runtime - write.time, 0, {}};
+  return {
+      cycle_begin(cycle), cycle < checkpoints ? cycle_begin(cycle) + every : runtime - write.time, 0, {}, app, ideal};
 }
 
-JobPlans::JobPlans(const Platform& platform, std::vector<AppModel> apps) : platform_(platform), apps_(std::move(apps))
+JobPlans::JobPlans(const Platform& platform, std::vector<AppModel> apps)
+    : platform_(platform), best_(platform), apps_(std::move(apps))
 {
+  if (std::ranges::min_element(platform.clusters, {}, &Cluster::flops)->flops < best_.flops)
+    for (const Cluster& cluster : platform.clusters)
+      cluster_ends_.push_back(cluster.nodes + (cluster_ends_.empty() ? 0 : cluster_ends_.back()));
   std::ranges::sort(apps_, std::less(), &AppModel::name); // The order of a file's keys must not change the draw.
   for (const AppModel& app : apps_) {
     if (app.name.empty() || !by_name_.emplace(app.name, &app).second)
@@ -56,7 +62,7 @@ JobPlans::JobPlans(const Platform& platform, std::vector<AppModel> apps) : platf
   }
 }
 
-void JobPlans::share_out(std::vector<Job>& jobs, std::uint64_t seed) const
+void JobPlans::share_out(Workload& workload, std::uint64_t seed) const
 {
   std::vector<double> bounds;
   bounds.reserve(apps_.size());
@@ -65,8 +71,8 @@ void JobPlans::share_out(std::vector<Job>& jobs, std::uint64_t seed) const
   if (bounds.empty() || bounds.back() == 0)
     return;
   // By the job's id, so that a job keeps its application whichever other jobs are selected.
-  for (Job& job : jobs)
-    if (job.app.empty())
+  for (Job& job : workload.jobs)
+    if (job.app.empty() && !needs_platform(workload, job))
       job.app = apps_[std::ranges::upper_bound(bounds.begin(), bounds.end() - 1,
                                                Random(seed, job.id).uniform() * bounds.back()) -
                       bounds.begin()]
@@ -88,13 +94,26 @@ bool JobPlans::has_demands(const Job& job)
 
 void JobPlans::apply(Workload& workload, std::uint64_t seed)
 {
-  share_out(workload.jobs, seed);
+  programs_ = workload.programs;
+  workload_jobs_ = workload.jobs.size();
+  share_out(workload, seed);
   const int nodes = platform_.node_count();
   std::size_t unknown = 0;
   Label first_unknown;
   std::size_t lengthened = 0;
   std::size_t unlimited_io = 0;
-  for (Job& job : workload.jobs) {
+  std::size_t overruled = 0;
+  bool any_profile = false;
+  for (JobIndex index = 0; index < workload.jobs.size(); ++index) {
+    Job& job = workload.jobs[index];
+    if (needs_platform(workload, job)) {
+      any_profile = true;
+      overruled += !job.app.empty() || has_demands(job) ? 1 : 0;
+      if (job.nodes <= nodes)
+        unlimited_io +=
+            in_context("job " + quote(job.id), [&] { return apply_profile(*profile_of(index, job), job); }) ? 1 : 0;
+      continue;
+    }
     const bool has_app = !apps_.empty() && by_name_.contains(job.app);
     if (!apps_.empty() && !job.app.empty() && !has_app && unknown++ == 0)
       first_unknown = job.app;
@@ -102,15 +121,7 @@ void JobPlans::apply(Workload& workload, std::uint64_t seed)
       continue;
     const JobPlan plan = in_context("job " + quote(job.id), [&] { return of(job); });
     lengthened += plan.runtime > job.runtime && plan.iterating == 0 ? 1 : 0;
-    for (const JobPlan::Transfer& io : {plan.read, plan.checkpoint, plan.write})
-      if (io.bytes > 0 && io.time == 0) {
-        ++unlimited_io;
-        break;
-      }
-    job.runtime = plan.runtime;
-    has_any_ |= has_app || plan.read.time + plan.write.time > 0;
-    if (plan.ideal.bytes > 0)
-      network_bytes_ += plan.ideal.bytes * std::min(plan.iterating, job.walltime) / plan.ideal.total;
+    unlimited_io += apply_plan(plan, job) ? 1 : 0;
   }
 
   const auto warn = [&](std::size_t count, const std::string& text) {
@@ -119,10 +130,59 @@ void JobPlans::apply(Workload& workload, std::uint64_t seed)
   };
   warn(unknown,
        "named an application that has no model, such as " + quote(first_unknown.text()) + ", and ran without one");
+  warn(overruled, "ran a parallel or storage profile, and not the application, iterations or I/O given beside it");
   warn(lengthened, "would need longer for I/O alone than the trace's runtime, which was raised to that");
   warn(unlimited_io, "had I/O that takes no time, since the platform gives the storage no rate for it");
   if (!apps_.empty() && !has_any_)
-    workload.warnings.emplace_back("--apps has no effect: no job names one of the applications, and none has a share");
+    workload.warnings.emplace_back("--apps has no effect: no job names one of the applications, and none has a share" +
+                                   std::string(any_profile ? " in a job without a parallel or storage profile" : ""));
+  has_any_ |= any_profile;
+}
+
+bool JobPlans::apply_plan(const JobPlan& plan, Job& job)
+{
+  job.runtime = plan.runtime;
+  has_any_ |= plan.app != nullptr || plan.read.time + plan.write.time > 0;
+  if (plan.ideal.bytes > 0)
+    network_bytes_ += plan.ideal.bytes * std::min(plan.iterating, job.walltime) / plan.ideal.total;
+  return std::ranges::any_of(std::array{plan.read, plan.checkpoint, plan.write},
+                             [](const JobPlan::Transfer& io) { return io.bytes > 0 && io.time == 0; });
+}
+
+bool JobPlans::apply_profile(ProfilePlan& plan, Job& job)
+{
+  bool unlimited_io = false;
+  while (const auto phase = plan.next()) {
+    if (!(phase->end <= limits::time))
+      throw InputError(fmt::format("on this platform its profile {} would run for longer than the limit of {:g} s",
+                                   quote(job.field("profile")), limits::time));
+    job.runtime = phase->end;
+    unlimited_io |= phase->bytes > 0 && transfer(phase->direction, phase->bytes, job.nodes).time == 0;
+    if (phase->ideal.bytes > 0 && phase->begin < job.walltime)
+      network_bytes_ += phase->ideal.bytes * (std::min(phase->end, job.walltime) - phase->begin) / phase->ideal.total;
+  }
+  return unlimited_io;
+}
+
+std::unique_ptr<ProfilePlan> JobPlans::profile_of(JobIndex index, const Job& job) const
+{
+  // A job that a scheduler submits has the runtime that it was given, even if it copies the fields of another.
+  const auto profile = programs_ && index < workload_jobs_ ? programs_->of(job) : std::nullopt;
+  return profile ? std::make_unique<ProfilePlan>(*programs_, *profile, job, best_) : nullptr;
+}
+
+double JobPlans::speed_of(const NodeSet& nodes) const
+{
+  if (cluster_ends_.empty())
+    return 1;
+  const auto cluster_of = [&](int node) {
+    return std::ranges::upper_bound(cluster_ends_, node) - cluster_ends_.begin();
+  };
+  double flops = best_.flops;
+  for (const auto& range : nodes.ranges())
+    for (auto cluster = cluster_of(range.first), last = cluster_of(range.last); cluster <= last; ++cluster)
+      flops = std::min(flops, platform_.clusters[cluster].flops);
+  return flops / best_.flops;
 }
 
 JobPlan JobPlans::of(const Job& job)
@@ -177,12 +237,8 @@ const IdealIteration& JobPlans::ideal_of(const AppModel& app, int nodes)
   const auto found = ideals_.find({app.name, nodes});
   if (found != ideals_.end())
     return found->second;
-  // The ideal network does not depend on the placement, so where nodes differ it has the slowest links.
-  const auto rate = [](const Cluster& cluster) {
-    return cluster.link.bandwidth * (cluster.dragonfly ? cluster.dragonfly->nics : 1);
-  };
-  return ideals_[{app.name, nodes}] =
-             ideal_iteration(app, nodes, *std::ranges::min_element(platform_.clusters, {}, rate));
+  // The ideal network does not depend on the placement, so where nodes differ it has the fastest links.
+  return ideals_[{app.name, nodes}] = ideal_iteration(app, nodes, *best_.linked);
 }
 
 JobPlan::Transfer JobPlans::transfer(IoDirection direction, Bytes bytes, int nodes) const

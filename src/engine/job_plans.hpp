@@ -1,7 +1,6 @@
 #pragma once
 
-#include "network/ideal.hpp"
-#include "storage/storage.hpp"
+#include "engine/profile_plan.hpp"
 
 #include <clustersim/options.hpp>
 #include <clustersim/workload.hpp>
@@ -17,12 +16,6 @@ struct JobPlan {
     Bytes bytes = 0;
     Seconds time = 0;
   };
-  struct Phase {
-    Seconds begin;
-    Seconds end;
-    Bytes bytes; ///< 0 while it iterates.
-    IoDirection direction;
-  };
 
   const AppModel* app = nullptr;
   IdealIteration ideal = {};
@@ -36,7 +29,7 @@ struct JobPlan {
 
   /// Some may have no length.
   std::size_t phase_count() const { return 3 + 2 * checkpoints; }
-  Phase phase(std::size_t number) const;
+  JobPhase phase(std::size_t number) const;
 };
 
 /// Works out what applications and I/O make of jobs.
@@ -48,6 +41,10 @@ public:
   /// Gives applications to the jobs that name none, by their shares, and gives each job its undisturbed runtime.
   void apply(Workload& workload, std::uint64_t seed);
   JobPlan of(const Job& job);
+  /// Null unless it is a job of the workload whose Batsim profile holds work. This plan then replaces the other.
+  std::unique_ptr<ProfilePlan> profile_of(JobIndex index, const Job& job) const;
+  /// That of the slowest of these nodes, as a share of the fastest on the platform.
+  double speed_of(const NodeSet& nodes) const;
   /// From its request alone.
   std::optional<Bytes> expected_io(const JobRequest& job, Seconds estimate) const;
 
@@ -56,12 +53,19 @@ public:
   Bytes network_bytes() const { return network_bytes_; }
 
 private:
-  void share_out(std::vector<Job>& jobs, std::uint64_t seed) const;
+  void share_out(Workload& workload, std::uint64_t seed) const;
+  /// Each gives the job its runtime, and says whether it has I/O that takes no time.
+  bool apply_plan(const JobPlan& plan, Job& job);
+  bool apply_profile(ProfilePlan& plan, Job& job);
   bool has_demands(const Job& job);
   const IdealIteration& ideal_of(const AppModel& app, int nodes);
   JobPlan::Transfer transfer(IoDirection direction, Bytes bytes, int nodes) const;
 
   const Platform& platform_;
+  BestHardware best_;
+  std::vector<int> cluster_ends_; ///< The number after each one's last node. Empty if all nodes are equally fast.
+  std::shared_ptr<const JobPrograms> programs_;
+  std::size_t workload_jobs_ = 0;
   std::vector<AppModel> apps_;
   std::unordered_map<Label, const AppModel*> by_name_;
   std::map<std::pair<Label, int>, IdealIteration> ideals_;

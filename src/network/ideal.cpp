@@ -48,25 +48,13 @@ private:
     Bytes in = 0;
   };
 
-  Seconds transfer(Bytes bytes, int steps) const
-  {
-    if (cluster_.link.bandwidth <= 0)
-      throw InputError(
-          fmt::format("it sends messages between nodes, but {} has no network; describe the nodes as a "
-                      "<cluster> with a 'bw'",
-                      quote(cluster_.name)));
-    const std::optional<Dragonfly>& dragonfly = cluster_.dragonfly;
-    const Seconds latency = 2 * cluster_.link.latency + (dragonfly ? dragonfly->router_latency : 0);
-    return steps * latency + bytes / (cluster_.link.bandwidth * (dragonfly ? dragonfly->nics : 1));
-  }
-
   /// In each of its ranks - 1 steps, every node sends and receives as much as every other.
   IdealIteration all_to_all(Bytes bytes) const
   {
     if (loads_.size() == 1)
       return {};
     const Bytes per_node = bytes * ranks_per_node_ * (ranks_ - ranks_per_node_);
-    return {transfer(per_node, ranks_ - 1), 0, per_node * loads_.size()};
+    return {ideal_transfer(per_node, ranks_ - 1, cluster_), 0, per_node * loads_.size()};
   }
 
   IdealIteration cost(const Step& step)
@@ -88,7 +76,7 @@ private:
     else // Many steps of few messages must not each cost a pass over the nodes.
       for (const RankMessage& message : step.messages)
         loads_[node_of(message.from)] = loads_[node_of(message.to)] = {};
-    const Seconds travel = uses_network ? transfer(busiest, 1) : 0;
+    const Seconds travel = uses_network ? ideal_transfer(busiest, 1, cluster_) : 0;
     return {step.compute + std::max(step.overlapped, travel), step.compute + step.overlapped, bytes};
   }
 
@@ -101,6 +89,18 @@ private:
 };
 
 } // namespace
+
+Seconds ideal_transfer(Bytes bytes, int steps, const Cluster& cluster)
+{
+  if (cluster.link.bandwidth <= 0)
+    throw InputError(
+        fmt::format("it sends messages between nodes, but {} has no network; describe the nodes as a "
+                    "<cluster> with a 'bw'",
+                    quote(cluster.name)));
+  const std::optional<Dragonfly>& dragonfly = cluster.dragonfly;
+  const Seconds latency = 2 * cluster.link.latency + (dragonfly ? dragonfly->router_latency : 0);
+  return steps * latency + bytes / (cluster.link.bandwidth * (dragonfly ? dragonfly->nics : 1));
+}
 
 IdealIteration ideal_iteration(const AppModel& app, int nodes, const Cluster& cluster)
 {

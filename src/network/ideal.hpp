@@ -13,6 +13,9 @@ struct IdealIteration {
   Bytes bytes = 0;     ///< That all nodes together put on the network.
 };
 
+/// The time for one node's `bytes`, in so many dependent steps. Throws InputError if `cluster` has no link.
+Seconds ideal_transfer(Bytes bytes, int steps, const Cluster& cluster);
+
 /// Rank r is on the job's node r / ranks_per_node; messages within a node are free. Throws InputError if the job has
 /// messages and `cluster` has no link, or if the application does not suit the number of ranks.
 IdealIteration ideal_iteration(const AppModel& app, int nodes, const Cluster& cluster);

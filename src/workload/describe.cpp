@@ -4,6 +4,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "base/time_text.hpp"
+#include "workload/batsim/programs.hpp"
 #include "workload/offered_load.hpp"
 #include "workload/read.hpp"
 #include "workload/trace_builder.hpp"
@@ -53,6 +54,8 @@ std::string spread_row(std::string_view name, std::vector<double> values, std::s
 
 std::string load_text(const Workload& workload, Seconds span, bool in_cores)
 {
+  if (jobs_needing_platform(workload) > 0)
+    return "not known: runtimes depend on the platform";
   if (workload.machine_nodes == 0)
     return in_cores || span == 0 ? "not known: the trace does not give its machine's nodes"
                                  : fmt::format("{:.1f} nodes on average", node_seconds_of(workload.jobs) / span);
@@ -88,7 +91,7 @@ std::string oddities(const Workload& workload)
   };
   count("  no walltime", [](const Job& job) { return job.walltime == never; });
   count("  ran past walltime", [](const Job& job) { return job.runtime > job.walltime; });
-  count("  zero runtime", [](const Job& job) { return job.runtime == 0; });
+  count("  zero runtime", [&](const Job& job) { return job.runtime == 0 && !needs_platform(workload, job); });
   count("  out of order",
         [before = -never](const Job& job) mutable { return job.submit < std::exchange(before, job.submit); });
   count("  larger than its machine",
@@ -120,7 +123,8 @@ std::string describe(const Workload& workload)
   std::unordered_map<Label, std::size_t> partitions;
   for (const Job& job : jobs) {
     (job.nodes > 0 ? nodes : cores).push_back(job.nodes > 0 ? job.nodes : job.cores);
-    runtimes.push_back(job.runtime);
+    if (!needs_platform(workload, job))
+      runtimes.push_back(job.runtime);
     if (job.recorded_wait)
       waits.push_back(*job.recorded_wait);
     if (!job.user.empty())
@@ -139,7 +143,11 @@ std::string describe(const Workload& workload)
     text += row("  in UTC", format_date(origin + first->submit) + " to " + format_date(origin + last->submit));
   text += spread_row("Size in nodes", std::move(nodes), size_text);
   text += spread_row("Size in cores", std::move(cores), size_text);
-  text += spread_row("Runtime", std::move(runtimes), duration);
+  const std::size_t unknown = jobs.size() - runtimes.size();
+  if (unknown > 0)
+    text += row("Runtime",
+                "depends on the platform for " + count_of(unknown, "job") + " with parallel or storage profiles");
+  text += spread_row(unknown > 0 ? "  of the others" : "Runtime", std::move(runtimes), duration);
   text += row("Users", users.empty() ? "not recorded" : with_commas(users.size()));
   if (!partitions.empty())
     text += row("Partitions", partitions_text(partitions));

@@ -146,12 +146,12 @@ TEST_CASE("skip_bad_rows counts every Batsim job that is left out")
 {
   const std::string others = R"({"id": 2, "subtime": 0, "res": 1, "profile": "mpi"}, {"id": 3}, null,
     {"id": 4, "subtime": 0, "res": 0, "profile": "p"}, {"id": 5, "id": 6})";
-  const std::string profiles = ten + R"(, "mpi": {"type": "parallel", "cpu": [1], "com": [0]})";
+  const std::string profiles = ten + R"(, "mpi": {"type": "smpi", "trace": "t"})";
   const Workload result = read(workload(others + "," + one_job, profiles), {.skip_bad_rows = true});
   REQUIRE(result.jobs.size() == 1);
   CHECK(result.jobs[0].runtime == 10);
   CHECK(result.skipped == 5);
-  CHECK_THAT(result.warnings.back(), Contains("its type is 'parallel'"));
+  CHECK_THAT(result.warnings.back(), Contains("its type is 'smpi'"));
   CHECK_THROWS_WITH(read(workload(others, profiles), {.skip_bad_rows = true}), Contains("no job is left"));
 }
 

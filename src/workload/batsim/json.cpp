@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "workload/apps/limits.hpp"
 
 #include <fmt/core.h>
 
@@ -230,6 +231,10 @@ private:
     ++list.size;
     if (kind == Member::string)
       list.items.push_back(text);
+    if (const auto number = to_number(trim(text)))
+      list.numbers.push_back(*number);
+    if (list.numbers.size() > limits::operation_messages)
+      source_.fail("an array has more than the limit of " + count_of(limits::operation_messages, "number"));
     if (list.items.size() > limits::jobs)
       source_.fail("an array has more than the limit of " + count_of(limits::jobs, "name"));
   }

@@ -18,6 +18,7 @@ struct Member {
   Kind kind = null;
   std::string text;                    ///< Of a scalar. In a job, an array or object is here as compact JSON.
   std::vector<std::string> items = {}; ///< In a profile, the strings of an array.
+  std::vector<double> numbers = {};    ///< In a profile, the numbers of an array, also if written as strings.
   std::size_t size = 0;                ///< Of an array, whatever its items are.
 
   /// Whether the key is `name`, which is in lower case, in any letter case.

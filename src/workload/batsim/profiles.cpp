@@ -12,15 +12,26 @@
 #include <utility>
 
 namespace clustersim::batsim {
+namespace {
+
+constexpr double most_steps = 1e15;
+constexpr double most_separate_steps = 1e6;
+
+std::uint32_t hash_of(std::string_view name)
+{
+  return std::max<std::uint32_t>(1, std::hash<std::string_view>()(name));
+}
+
+} // namespace
 
 ProfileIndex Profiles::index_of(const std::string& name)
 {
   if (slots_.size() <= 2 * profiles_.size())
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * std::max<std::size_t>(slots_.size(), 8))))
       if (slot.hash != 0)
-        slot_of(slot.hash, nullptr) = slot;
-  const std::uint32_t hash = std::max<std::uint32_t>(1, std::hash<std::string>()(name));
-  Slot& slot = slot_of(hash, &name);
+        slots_[slot_of(slot.hash, std::nullopt)] = slot;
+  const std::uint32_t hash = hash_of(name);
+  Slot& slot = slots_[slot_of(hash, name)];
   if (slot.hash == 0) {
     slot = {hash, static_cast<ProfileIndex>(profiles_.size())};
     profiles_.push_back({.name = name, .culprit = slot.index});
@@ -28,14 +39,24 @@ ProfileIndex Profiles::index_of(const std::string& name)
   return slot.index;
 }
 
-/// The slot that holds `name`, or else the vacant one for it. `name` is null if it is known not to be there.
-Profiles::Slot& Profiles::slot_of(std::uint32_t hash, const std::string* name)
+/// The slot that holds `name`, or else the vacant one for it. `name` is empty if it is known not to be there.
+std::size_t Profiles::slot_of(std::uint32_t hash, std::optional<std::string_view> name) const
 {
   for (std::size_t probe = hash;; ++probe) {
-    Slot& slot = slots_[probe & (slots_.size() - 1)];
-    if (slot.hash == 0 || (name != nullptr && slot.hash == hash && profiles_[slot.index].name == *name))
-      return slot;
+    const std::size_t position = probe & (slots_.size() - 1);
+    const Slot& slot = slots_[position];
+    if (slot.hash == 0 || (name && slot.hash == hash && profiles_[slot.index].name == *name))
+      return position;
   }
+}
+
+std::optional<ProfileIndex> Profiles::with_work(std::string_view name) const
+{
+  const Slot& slot = slots_[slot_of(hash_of(name), name)];
+  const Profile& profile = profiles_[slot.index];
+  if (slot.hash == 0 || profile.state != State::settled || profile.fault != nullptr || !profile.has_work)
+    return std::nullopt;
+  return slot.index;
 }
 
 void Profiles::define(const Entry& entry)
@@ -46,6 +67,8 @@ void Profiles::define(const Entry& entry)
   profile.line = entry.line;
   if (!entry.fault.empty())
     return refuse(profile, entry.fault);
+  if (entry.name.find('\0') != std::string::npos) // A job's fields cannot hold one.
+    return refuse(profile, "its name holds a NUL character");
   try {
     read(entry, profile);
   } catch (const InputError& error) {
@@ -58,14 +81,23 @@ void Profiles::read(const Entry& entry, Profile& profile)
   const std::string written = entry.at("type").as_name();
   const std::string type = lower_case(trim(written));
   // The names of Batsim 4, of development versions of 5 where they differ, and of 5.
-  if (type == "delay" || type == "delayprofile")
+  if (type == "delay" || type == "delayprofile") {
     profile.runtime = entry.at("delay").as_number(0, limits::time);
-  else if (type == "composed" || type == "sequential_composition" || type == "sequentialcompositionprofile")
+  } else if (type == "composed" || type == "sequential_composition" || type == "sequentialcompositionprofile") {
     read_sequence(entry, profile);
-  else
-    return refuse(profile, fmt::format("its type is {}, and only delay, DelayProfile, composed and "
-                                       "SequentialCompositionProfile are supported",
+  } else if (std::optional<Work> work = Work::read(type, entry, per_node_)) {
+    profile.has_work = true;
+    profile.executors = work->required_executors();
+    profile.io_directions = work->io_directions();
+    profile.fewest_steps = std::max(1, work->io_directions());
+    profile.first_part = works_.size();
+    works_.push_back(std::move(*work));
+  } else {
+    return refuse(profile, fmt::format("its type is {}, and only delay, parallel, parallel_homogeneous, "
+                                       "parallel_homogeneous_total, parallel_homogeneous_pfs, data_staging, composed "
+                                       "and their names in Batsim 5 are supported",
                                        quote(written)));
+  }
   if (const Member* status = entry.find("ret"))
     profile.fails = status->as_integer(INT_MIN, INT_MAX) != 0;
 }
@@ -91,7 +123,7 @@ void Profiles::refuse(Profile& profile, const std::string& fault)
   profile.state = State::settled;
 }
 
-std::optional<Execution> Profiles::execution_of(ProfileIndex index)
+bool Profiles::suits(ProfileIndex index, int executors)
 {
   // Depth first, on a stack of its own, because a chain may be as long as the file.
   struct Visit {
@@ -118,7 +150,7 @@ std::optional<Execution> Profiles::execution_of(ProfileIndex index)
       settle(*profile);
     path.pop_back();
   }
-  return root.fault == nullptr ? std::optional(Execution{root.runtime, root.fails}) : std::nullopt;
+  return root.fault == nullptr && (root.executors == 0 || root.executors == executors);
 }
 
 /// Its parts are settled. As in Batsim, a sequence ends with the first part that fails, and is then not repeated.
@@ -128,6 +160,7 @@ void Profiles::settle(Profile& profile)
   if (profile.line == 0)
     return refuse(profile, "it is not defined in 'profiles'");
   bool cut_short = false;
+  std::uint32_t parts_run = 0;
   for (std::uint32_t position = 0; position < profile.parts; ++position) {
     const Profile& part = profiles_[parts_[profile.first_part + position]];
     if (part.fault != nullptr) {
@@ -136,17 +169,51 @@ void Profiles::settle(Profile& profile)
       return;
     }
     profile.levels = std::max<int>(profile.levels, part.levels + 1);
-    if (!cut_short)
+    if (!cut_short) {
       profile.runtime = instant_after(profile.runtime, part.runtime);
+      ++parts_run;
+    }
     cut_short = cut_short || part.fails;
   }
-  if (!cut_short && profile.repeat > 1)
+  profile.parts = parts_run;
+  if (cut_short)
+    profile.repeat = 1;
+  if (profile.repeat > 1)
     profile.runtime = instant_after(0, profile.runtime * profile.repeat);
   profile.fails = profile.fails || cut_short;
   if (profile.levels > limits::nesting)
     refuse(profile, "its sequences are nested deeper than the limit of " + count_of(limits::nesting, "level"));
   else if (profile.runtime > limits::time)
     refuse(profile, fmt::format("it lasts longer than the limit of {} s", format_number(limits::time)));
+  else if (profile.parts > 0)
+    add_up_work(profile);
+}
+
+void Profiles::add_up_work(Profile& sequence)
+{
+  double steps = 0;
+  double fewest = 0;
+  for (std::uint32_t position = 0; position < sequence.parts; ++position) {
+    const Profile& part = part_of(sequence, position);
+    if (part.executors != 0 && sequence.executors != 0 && part.executors != sequence.executors)
+      return refuse(sequence, fmt::format("it holds parallel tasks for both {} and {} resources", sequence.executors,
+                                          part.executors));
+    sequence.executors = std::max(sequence.executors, part.executors);
+    sequence.io_directions = std::max(sequence.io_directions, part.io_directions);
+    sequence.has_work = sequence.has_work || part.has_work;
+    steps += part.steps;
+    fewest += part.fewest_steps;
+  }
+  if (!sequence.has_work) // Then it is one long delay.
+    return;
+  steps *= sequence.repeat;
+  fewest *= sequence.io_directions > 0 ? sequence.repeat : 1;
+  if (steps > most_steps || fewest > most_separate_steps)
+    return refuse(sequence, fmt::format("it has {:.3g} steps, or {:.3g} without the repetitions that hold no I/O; the "
+                                        "limits are {:g} and {:g}",
+                                        steps, fewest, most_steps, most_separate_steps));
+  sequence.steps = static_cast<float>(steps);
+  sequence.fewest_steps = static_cast<std::uint32_t>(fewest);
 }
 
 std::string Profiles::refusal(ProfileIndex index, std::string_view job_id, std::size_t job_line) const
@@ -154,9 +221,10 @@ std::string Profiles::refusal(ProfileIndex index, std::string_view job_id, std::
   const Profile& used = profiles_[index];
   const Profile& culprit = profiles_[used.culprit];
   const std::size_t line = culprit.line != 0 ? culprit.line : used.line != 0 ? used.line : job_line;
-  return fmt::format("{}:{}: profile {}, which job {} (line {}) uses{}, cannot be simulated: {}", file_, line,
-                     quote(culprit.name), quote(job_id), job_line,
-                     &culprit == &used ? "" : " through " + quote(used.name), *used.fault);
+  return fmt::format(
+      "{}:{}: profile {}, which job {} (line {}) uses{}, cannot be simulated: {}", file_, line, quote(culprit.name),
+      quote(job_id), job_line, &culprit == &used ? "" : " through " + quote(used.name),
+      used.fault != nullptr ? *used.fault : fmt::format("it is made for a job whose 'res' is {}", used.executors));
 }
 
 } // namespace clustersim::batsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/batsim/json.hpp"
+#include "workload/batsim/work.hpp"
 
 #include <clustersim/units.hpp>
 
@@ -12,57 +12,73 @@ namespace clustersim::batsim {
 
 using ProfileIndex = std::uint32_t;
 
-/// What a job does that has a given profile.
-struct Execution {
-  Seconds runtime = 0;
+/// A delay, a sequence or a piece of work. What it says of its parts holds once it is settled.
+struct Profile {
+  enum class State : std::uint8_t { unvisited, open, settled };
+
+  std::string name;
+  const std::string* fault = nullptr; ///< Why it cannot be simulated: its own reason, or that of `culprit`.
+  std::size_t line = 0;               ///< 0 if it is not defined.
+  std::size_t first_part = 0;         ///< Or the position of its work, if it has no parts.
+  Seconds runtime = 0;                ///< Of its delays.
+  float steps = 1;                    ///< With every repetition counted.
+  std::uint32_t fewest_steps = 1;     ///< With repetitions counted only where they hold I/O.
+  std::uint32_t parts = 0;
+  int repeat = 1;
+  int executors = 0; ///< The only size of job that it suits, or 0.
+  ProfileIndex culprit = 0;
+  std::uint8_t levels = 0;        ///< Of sequences, itself included.
+  std::uint8_t io_directions = 0; ///< The most that one of its transfers has.
+  bool has_work = false;
   bool fails = false; ///< It returns a status other than 0.
+  State state = State::unvisited;
 };
 
 /// The profiles of a workload, which may be named before they are defined. A fault in one matters only if it is used.
 class Profiles {
 public:
-  explicit Profiles(std::string file) : file_(std::move(file)) {}
+  /// `per_node` of a job's resources make a node.
+  Profiles(std::string file, int per_node) : file_(std::move(file)), per_node_(per_node) {}
 
   ProfileIndex index_of(const std::string& name);
   /// Throws InputError if the name is taken.
   void define(const Entry& entry);
 
-  /// For when all are defined. Empty if the profile cannot be simulated. Each profile is worked out once.
-  std::optional<Execution> execution_of(ProfileIndex index);
-  /// "FILE:LINE: message", for a job whose profile gave no execution.
+  /// For when all are defined. Says whether a job of this size can run the profile. Each profile is worked out once.
+  bool suits(ProfileIndex index, int executors);
+  /// "FILE:LINE: message", for a job that its profile does not suit.
   std::string refusal(ProfileIndex index, std::string_view job_id, std::size_t job_line) const;
 
-private:
-  enum class State : std::uint8_t { unvisited, open, settled };
+  const Profile& operator[](ProfileIndex index) const { return profiles_[index]; }
+  const Profile& part_of(const Profile& sequence, std::uint32_t position) const
+  {
+    return profiles_[parts_[sequence.first_part + position]];
+  }
+  const Work& work_of(const Profile& profile) const { return works_[profile.first_part]; }
+  /// The profile of this name, if it is settled, can be simulated and holds work.
+  std::optional<ProfileIndex> with_work(std::string_view name) const;
+  int per_node() const { return per_node_; }
 
-  struct Profile {
-    std::string name;
-    const std::string* fault = nullptr; ///< Why it cannot be simulated: its own reason, or that of `culprit`.
-    std::size_t line = 0;               ///< 0 if it is not defined.
-    std::size_t first_part = 0;
-    Seconds runtime = 0;
-    std::uint32_t parts = 0;
-    int repeat = 1;
-    ProfileIndex culprit = 0;
-    std::uint8_t levels = 0; ///< Of sequences, itself included.
-    bool fails = false;
-    State state = State::unvisited;
-  };
+private:
+  using State = Profile::State;
 
   struct Slot {
     std::uint32_t hash = 0; ///< Of the name; 0 if the slot is vacant.
     ProfileIndex index = 0;
   };
 
-  Slot& slot_of(std::uint32_t hash, const std::string* name);
+  std::size_t slot_of(std::uint32_t hash, std::optional<std::string_view> name) const;
   void read(const Entry& entry, Profile& profile);
   void read_sequence(const Entry& entry, Profile& profile);
   void settle(Profile& profile);
+  void add_up_work(Profile& sequence);
   void refuse(Profile& profile, const std::string& fault);
 
   std::string file_;
+  int per_node_;
   std::vector<Slot> slots_; ///< Open addressing: with std::unordered_map, look-ups took half the time of reading.
   std::deque<Profile> profiles_;
+  std::deque<Work> works_;
   std::vector<ProfileIndex> parts_;        ///< Of all sequences, one after the other.
   std::unordered_set<std::string> faults_; ///< A million profiles may share one.
 };

@@ -2,7 +2,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "workload/batsim/profiles.hpp"
+#include "workload/batsim/programs.hpp"
 #include "workload/trace_builder.hpp"
 
 #include <fmt/core.h>
@@ -30,7 +30,7 @@ public:
         options_(options),
         jobs_(input, options, record_mark),
         profile_records_(input, {}, record_mark),
-        profiles_(input.name())
+        profiles_(input.name(), per_node())
   {
   }
 
@@ -48,6 +48,12 @@ public:
     drop_refused(workload);
     if (failing_.count > 0)
       workload.oddities.push_back(failing_);
+    if (two_way_.count > 0) {
+      workload.oddities.push_back(two_way_);
+      workload.warnings.push_back(input_.name() + ": " + oddity_text(two_way_));
+    }
+    if (has_work_)
+      workload.programs = std::make_shared<JobPrograms>(std::move(profiles_));
     return workload;
   }
 
@@ -148,12 +154,18 @@ private:
   void apply_profiles()
   {
     for (JobIndex index = 0; index < jobs_.size(); ++index) {
-      const auto execution = profiles_.execution_of(uses_[index]);
-      jobs_[index].runtime = execution ? execution->runtime : refused_runtime;
-      if (execution && execution->fails)
-        add_to(failing_, jobs_.line_of(index));
-      if (execution)
+      Job& job = jobs_[index];
+      if (profiles_.suits(uses_[index], job.cores > 0 ? job.cores : job.nodes)) {
+        const Profile& profile = profiles_[uses_[index]];
+        job.runtime = profile.has_work ? 0 : profile.runtime;
+        has_work_ = has_work_ || profile.has_work;
+        if (profile.fails)
+          add_to(failing_, jobs_.line_of(index));
+        if (profile.io_directions == 2)
+          add_to(two_way_, jobs_.line_of(index));
         continue;
+      }
+      job.runtime = refused_runtime;
       if (refused_.count == 0)
         first_refusal_ = profiles_.refusal(uses_[index], jobs_[index].id, jobs_.line_of(index));
       if (!options_.skip_bad_rows)
@@ -186,6 +198,8 @@ private:
   std::vector<std::string_view> values_;
   std::size_t line_ = 0;
   Oddity failing_{"whose profile has a non-zero 'ret', replayed as successful"};
+  Oddity two_way_{"whose profile reads and then writes, where Batsim does both at once"};
+  bool has_work_ = false;
   Oddity refused_{"whose profile cannot be simulated"};
   std::string first_refusal_;
 };

@@ -1,6 +1,7 @@
 #include "workload/csv/writer.hpp"
 
 #include "base/csv_writer.hpp"
+#include "workload/batsim/programs.hpp"
 #include "workload/csv/columns.hpp"
 
 #include <algorithm>
@@ -96,6 +97,7 @@ bool is_name_of_ours(std::string_view field)
 
 void write_csv_trace(const Workload& workload, Output& output)
 {
+  require_runtimes(workload);
   const auto fields = csv::filled_fields(workload);
   const auto columns = csv::needed_columns(workload, fields);
   CsvWriter writer(output);

@@ -1,6 +1,7 @@
 #include "workload/swf/writer.hpp"
 
 #include "base/text.hpp"
+#include "workload/batsim/programs.hpp"
 #include "workload/swf/format.hpp"
 #include "workload/validate.hpp"
 
@@ -127,6 +128,7 @@ std::vector<std::string> swf_losses(const Workload& workload)
 
 void write_swf(const Workload& workload, Output& output)
 {
+  require_runtimes(workload);
   using namespace swf;
   const std::vector<Job>& jobs = workload.jobs;
   std::ranges::for_each(jobs, validate);
