@@ -64,6 +64,9 @@ struct Platform {
   std::vector<Cluster> clusters; ///< Nodes are numbered from 0 through these, in order.
   Storage storage;
   std::vector<std::string> warnings;
+  /// The text that was read, which gives the links and routes of a platform that is not one Dragonfly. If it is empty,
+  /// each node has its cluster's `link` to one switch.
+  std::string xml;
 
   int node_count() const;
 };

@@ -11,17 +11,14 @@ namespace clustersim {
 class Clock {
 public:
   /// SimGrid counts from zero at `origin`, where a double is finest.
-  Clock(SimGridSession& session, Seconds origin);
+  Clock(SimGridSession& session, Seconds origin) : session_(session), origin_(origin), now_(origin) {}
 
   Seconds now() const { return now_; }
   /// Moves to `time`, exactly, unless another model has an event before.
   void advance_towards(Seconds time);
 
 private:
-  class JobModel;
-
   SimGridSession& session_;
-  std::shared_ptr<JobModel> model_;
   Seconds origin_;
   Seconds now_;
 };

@@ -18,6 +18,11 @@ inline constexpr int routers = 1'000'000;
 /// Of a Dragonfly that is built link by link.
 inline constexpr int simulated_links = 5'000'000;
 inline constexpr int exit_choices = 20'000'000;
+/// Of a platform whose hosts SimGrid creates.
+inline constexpr int simgrid_hosts = 500'000;
+/// Hosts, routers and zones in a zone whose routes are a table of all pairs, or are found in cubic time.
+inline constexpr std::size_t full_zone_members = 10'000;
+inline constexpr std::size_t shortest_path_zone_members = 2'000;
 inline constexpr int links = 100'000'000;
 
 } // namespace clustersim::limits

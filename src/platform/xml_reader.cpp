@@ -41,9 +41,8 @@ std::string_view explain(tinyxml2::XMLError error)
   }
 }
 
-XmlElement parse(Input& input, XmlFile& file, tinyxml2::XMLDocument& document)
+XmlElement parse(const std::string& text, XmlFile& file, tinyxml2::XMLDocument& document)
 {
-  const std::string text = input.read_all(limits::platform_bytes);
   if (!trim(text).empty() && !trim(text).starts_with('<'))
     fail_at(file.name(), 0, "a platform is SimGrid XML, but this file starts with " + quote(trim(text)));
   check_xml_limits(file.name(), text);
@@ -186,10 +185,20 @@ private:
 
 Platform read_platform(Input& input)
 {
-  XmlFile file(input.name());
+  std::string text = input.read_all(limits::platform_bytes);
+  Platform platform;
+  visit_platform(input.name(), text, [&](const XmlElement&, Platform read) { platform = std::move(read); });
+  platform.xml = std::move(text);
+  return platform;
+}
+
+void visit_platform(const std::string& name, const std::string& text,
+                    const std::function<void(const XmlElement&, Platform)>& visit)
+{
+  XmlFile file(name);
   tinyxml2::XMLDocument document;
-  const XmlElement root = parse(input, file, document);
-  return Reader(read_version(root)).read(root);
+  const XmlElement root = parse(text, file, document);
+  visit(root, Reader(read_version(root)).read(root));
 }
 
 } // namespace clustersim
