@@ -1,6 +1,7 @@
 #include "engine/contention.hpp"
 
 #include "engine/networks.hpp"
+#include "engine/route_figures.hpp"
 #include "platform/dragonfly.hpp"
 
 #include <algorithm>
@@ -8,13 +9,14 @@
 
 namespace clustersim {
 
-std::shared_ptr<Contention> Contention::make(const Platform& platform, Workload& workload, const Options& options,
+std::shared_ptr<Contention> Contention::make(Platform& platform, Workload& workload, const Options& options,
                                              SimGridSession& session)
 {
+  add_figures_from_routes(platform, workload, options, session);
   auto contention = std::make_shared<Contention>(platform, options);
   contention->plans_.apply(workload, options.seed);
   contention->network_ = choose_network(platform, options, contention->router_, session,
-                                        contention->plans_.network_bytes(), workload.warnings);
+                                        {contention->plans_.network_bytes()}, workload.warnings);
   return contention->plans_.has_any() ? contention : nullptr;
 }
 
@@ -108,8 +110,8 @@ void Contention::end_phase(Seconds now, JobIndex index, const Course& course, Se
       done = std::max(
           done, std::min({*report.iterations_done * ideal.total, elapsed, course.phase.end - course.phase.begin}));
     if (report.iteration_alone)
-      times.self_contention =
-          times.self_contention.value_or(0) + done * std::max(*report.iteration_alone / ideal.total - 1, 0.0);
+      times.self_contention = times.self_contention.value_or(0) +
+                              std::max(std::min(done * (*report.iteration_alone / ideal.total), elapsed) - done, 0.0);
     times.packets += report.packets;
     times.total_packet_latency += report.total_packet_latency;
     times.total_hops += report.total_hops;
@@ -143,13 +145,16 @@ void Contention::finish(Results& results)
   };
   summary.storage_read_load = load(storage_->carried(IoDirection::read), platform_.storage.read_bandwidth);
   summary.storage_write_load = load(storage_->carried(IoDirection::write), platform_.storage.write_bandwidth);
-  if (network_) {
-    const Cluster& cluster = platform_.clusters.front();
-    const Dragonfly& shape = *cluster.dragonfly;
-    const LinkBytes bytes = network_->link_bytes();
-    summary.node_link_load = load(bytes.node, 2.0 * cluster.nodes * shape.nics * cluster.link.bandwidth);
-    summary.local_link_load = load(bytes.local, 2 * size_of(shape).local_links * shape.local.bandwidth);
-    summary.global_link_load = load(bytes.global, 2 * size_of(shape).global_links * shape.global.bandwidth);
+  if (!network_)
+    return;
+  const LinkBytes bytes = network_->link_bytes();
+  BytesPerSecond node_links = 0;
+  for (const Cluster& cluster : platform_.clusters)
+    node_links += 2.0 * cluster.nodes * (cluster.dragonfly ? cluster.dragonfly->nics : 1) * cluster.link.bandwidth;
+  summary.node_link_load = load(bytes.node, node_links);
+  if (const std::optional<Dragonfly>& shape = platform_.clusters.front().dragonfly) {
+    summary.local_link_load = load(bytes.local, 2 * size_of(*shape).local_links * shape->local.bandwidth);
+    summary.global_link_load = load(bytes.global, 2 * size_of(*shape).global_links * shape->global.bandwidth);
   }
 }
 

@@ -14,7 +14,7 @@ class Contention final : public RateModel {
 public:
   /// Applies the applications to `workload`, and adds its warnings there. Null if no job has a model or any I/O.
   /// `platform` must outlive the result. Throws InputError.
-  static std::shared_ptr<Contention> make(const Platform& platform, Workload& workload, const Options& options,
+  static std::shared_ptr<Contention> make(Platform& platform, Workload& workload, const Options& options,
                                           SimGridSession& session);
   Contention(const Platform& platform, const Options& options);
 

@@ -2,46 +2,82 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "engine/simgrid_session.hpp"
+#include "network/flow/fabric_reducer.hpp"
+#include "network/solo_runs.hpp"
 
 #include <fmt/core.h>
 
 namespace clustersim {
+namespace {
+
+/// Of processor time, on a large machine under load; see docs/packet-network.md and docs/simgrid.md.
+constexpr double packets_per_second = 1e6;
+constexpr double messages_per_second = 1e3;
+
+void warn_if_slow(const char* model, double count, const char* things, double per_second,
+                  std::vector<std::string>& warnings)
+{
+  if (count / per_second > 1800)
+    warnings.push_back(fmt::format(
+        "--network {} will move {:.2g} {}, which takes about {}; --network flow and --network ideal are far faster",
+        model, count, things, format_quantity(count / per_second, Dimension::time)));
+}
+
+std::unique_ptr<NetworkModel> packet_model(const Cluster& cluster, const Options& options, const Chosen<Router>& router)
+{
+  std::function<Seconds(const Communicating&)> run_alone;
+  // Routers keep state, so a solo run needs one of its own, which only a name can give.
+  if (!options.router.object)
+    run_alone = [&cluster, choice = options.router, routers = options.registry.routers,
+                 seed = options.seed](const Communicating& phase) {
+      const Chosen<Router> fresh(choice, routers, seed);
+      return iteration_time_on(*make_packet_model(cluster, fresh, seed), phase);
+    };
+  return with_solo_runs(make_packet_model(cluster, router, options.seed), std::move(run_alone));
+}
+
+} // namespace
 
 std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Options& options,
-                                             const Chosen<Router>& router, SimGridSession& /*session*/, Bytes bytes,
+                                             const Chosen<Router>& router, SimGridSession& session, Traffic traffic,
                                              std::vector<std::string>& warnings)
 {
   const NetworkChoice choice = options.network;
-  if (bytes == 0 && choice != NetworkChoice::flow)
+  const bool on_dragonfly = platform.clusters.size() == 1 && platform.clusters.front().dragonfly;
+  if (traffic.bytes == 0 && choice != NetworkChoice::flow)
     warnings.emplace_back("--network has no effect: no job communicates; --apps gives jobs their messages");
-  if (bytes == 0 || choice == NetworkChoice::ideal) {
-    if (options.router.spec != "ugal")
-      warnings.push_back(std::string("--router has no effect: ") +
-                         (bytes > 0 ? "the ideal network has no routes" : "no job communicates"));
+  const char* const no_routing = traffic.bytes == 0               ? "no job communicates"
+                                 : choice == NetworkChoice::ideal ? "the ideal network has no routes"
+                                 : !on_dragonfly                  ? "only a Dragonfly has a choice of routes"
+                                                                  : nullptr;
+  if (no_routing != nullptr && options.router.spec != "ugal")
+    warnings.push_back(std::string("--router has no effect: ") + no_routing);
+  if (traffic.bytes == 0 || choice == NetworkChoice::ideal)
     return nullptr;
-  }
-  if (choice == NetworkChoice::simgrid)
-    throw InputError("--network simgrid is not available in this version");
-  if (platform.clusters.size() != 1 || !platform.clusters.front().dragonfly)
-    throw InputError("contention in the network is modelled only on a platform that is one Dragonfly, and " +
-                     quote(platform.name) + " is not; --network ideal runs the applications without it");
+
   const Cluster& cluster = platform.clusters.front();
+  if (choice == NetworkChoice::packet) {
+    if (!on_dragonfly)
+      throw InputError("--network packet needs a platform that is one Dragonfly, and " + quote(platform.name) +
+                       " is not; --network flow and --network simgrid work on other topologies");
+    warn_if_slow("packet", std::max(traffic.bytes / cluster.dragonfly->packet_size, traffic.messages), "packets",
+                 packets_per_second, warnings);
+    return packet_model(cluster, options, router);
+  }
 
-  const auto detours = router.policy->detour_share();
-  if (choice == NetworkChoice::flow && detours && detours->least != detours->most && options.router.spec != "ugal")
-    warnings.emplace_back(
-        "--network flow treats all adaptive routers alike, whatever their parameters; "
-        "--network packet tells them apart");
-
-  constexpr double packets_per_second = 1e6; // Of processor time, roughly; see docs/packet-network.md.
-  const Seconds cost = bytes / cluster.dragonfly->packet_size / packets_per_second;
-  if (choice == NetworkChoice::packet && cost > 1800)
-    warnings.push_back(
-        fmt::format("--network packet will move {:.2g} packets, which takes about {}; --network flow "
-                    "and --network ideal are far faster",
-                    cost * packets_per_second, format_quantity(cost, Dimension::time)));
-  return choice == NetworkChoice::packet ? make_packet_model(cluster, router, options.seed)
-                                         : make_flow_model(cluster, router, options.seed);
+  const auto detours =
+      on_dragonfly ? blaming(router.title, [&] { return router.policy->detour_share(); }) : std::nullopt;
+  if (detours && detours->least != detours->most && options.router.spec != "ugal")
+    warnings.push_back(fmt::format(
+        "--network {} treats all adaptive routers alike, whatever their parameters; --network packet tells them apart",
+        choice == NetworkChoice::flow ? "flow" : "simgrid"));
+  if (choice == NetworkChoice::simgrid) {
+    warn_if_slow("simgrid", traffic.messages, "messages", messages_per_second, warnings);
+    throw InputError("--network simgrid is not available in this version");
+  }
+  return on_dragonfly ? make_flow_model(cluster, router, options.seed)
+                      : make_flow_model(session.fabric(platform), platform.node_count());
 }
 
 } // namespace clustersim

@@ -6,10 +6,16 @@ namespace clustersim {
 
 class SimGridSession;
 
-/// The model that the options ask for, of a run whose jobs put `bytes` on the network; null if it is the ideal one or
-/// no job communicates. The platform, router and session outlive it. Throws InputError.
+/// What all jobs of a run put on the network.
+struct Traffic {
+  Bytes bytes = 0;
+  double messages = 0;
+};
+
+/// The model that the options ask for; null if it is the ideal one or no job communicates.
+/// The platform, router and session outlive it. Throws InputError.
 std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Options& options,
-                                             const Chosen<Router>& router, SimGridSession& session, Bytes bytes,
+                                             const Chosen<Router>& router, SimGridSession& session, Traffic traffic,
                                              std::vector<std::string>& warnings);
 
 } // namespace clustersim
