@@ -24,6 +24,9 @@ void Executions::begin_phase(JobIndex job, Seconds now, Seconds phase_end)
 void Executions::set_rate(JobIndex job, Seconds now, double rate)
 {
   Execution& execution = running_[job];
+  // A model's rounding must not delay a job, and so kill one that ends exactly at its walltime.
+  if (rate > 1 - 1e-12)
+    rate = 1;
   if (rate == execution.progress.rate())
     return;
   execution.progress.set_rate(now - execution.start, rate);

@@ -6,6 +6,8 @@
 #include "network/fabric.hpp"
 #include "workload/batsim/programs.hpp"
 
+#include <clustersim/error.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
