@@ -150,6 +150,15 @@ TEST_CASE("a slow host stretches computing, and neither delays nor messages")
   CHECK(run(platform, both).jobs[0].execution == Approx(11));
 }
 
+TEST_CASE("the ideal network has the fastest cluster's links")
+{
+  Platform platform = machine(4);
+  platform.clusters.push_back(platform.clusters[0]);
+  platform.clusters[1].name = "fast";
+  platform.clusters[1].link.bandwidth = 3e8;
+  CHECK(run(platform, workload_with(R"("type": "composed", "seq": ["com"])")).jobs[0].execution == Approx(1));
+}
+
 TEST_CASE("without a platform, runtimes are neither shown nor written")
 {
   Input input(test::source_file("tests/cases/batsim-profiles.json"));

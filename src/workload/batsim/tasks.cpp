@@ -91,7 +91,8 @@ Matrix::Matrix(Executors size, std::span<const double> cpu, std::span<const Byte
   by_sender.shrink_to_fit();
   by_receiver.resize(by_sender.size());
   std::iota(by_receiver.begin(), by_receiver.end(), 0);
-  std::ranges::stable_sort(by_receiver, {}, [&](std::uint32_t position) { return by_sender[position].to; });
+  std::ranges::sort(by_receiver, {},
+                    [&](std::uint32_t position) { return std::pair(by_sender[position].to, position); });
 }
 
 std::shared_ptr<const Application> matrix_task(std::shared_ptr<const Matrix> matrix, double flops_per_second)
