@@ -26,11 +26,11 @@ Seconds execution_of(const Results& results, const std::string& id)
 
 TEST_CASE("profiles take as long as in Batsim 4.2.1", "[data]")
 {
-  const Results results = simulate(cluster512(), read_workload(test::source_file("tests/cases/batsim-profiles.json")),
-                                   {.network = NetworkChoice::ideal});
-  const std::vector<std::pair<std::string, Seconds>> measured = {{"delay", 20.5}, {"cpu", 30},   {"com", 12},
-                                                                 {"both", 20},    {"total", 20}, {"matrix", 20},
-                                                                 {"seq", 126},    {"killed", 10}};
+  const Results results =
+      simulate(cluster512(), read_workload(test::source_file("tests/cases/batsim-profiles.json")), {});
+  const std::vector<std::pair<std::string, Seconds>> measured = {{"delay", 20.5}, {"cpu", 30},     {"com", 12},
+                                                                 {"both", 20},    {"total", 20},   {"matrix", 20},
+                                                                 {"seq", 126},    {"wide", 220.4}, {"killed", 10}};
   for (const auto& [id, time] : measured)
     CHECK(execution_of(results, id) == Approx(time).epsilon(0.01));
 }
@@ -55,7 +55,7 @@ TEST_CASE("Batsim's own workloads run", "[data]")
   CHECK(walltimes.summary.jobs_killed == 18);
   CHECK(walltimes.summary.jobs_completed == 26);
 
-  const Results various = simulate(cluster512(), read("test_various_profile_types"), {.network = NetworkChoice::ideal});
+  const Results various = simulate(cluster512(), read("test_various_profile_types"), {});
   CHECK(various.summary.jobs_completed == (version == "v4" ? 9 : 11));
   CHECK(execution_of(various, "simple") == Approx(3 * 5e6 / 125e6).epsilon(0.01));
 }
