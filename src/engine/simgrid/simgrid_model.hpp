@@ -1,0 +1,14 @@
+#pragma once
+
+#include "network/network_model.hpp"
+
+namespace clustersim {
+
+class SimGridSession;
+
+/// Gives each message to SimGrid's network model, on any platform; only a Dragonfly uses the router. It takes the
+/// session's clock. All arguments outlive the model. Throws InputError for a platform or router that it cannot follow.
+std::unique_ptr<NetworkModel> make_simgrid_model(const Platform& platform, const Chosen<Router>& router,
+                                                 SimGridSession& session, std::uint64_t seed);
+
+} // namespace clustersim
