@@ -27,19 +27,11 @@ BytesPerSecond IoLimits::alone(int nodes) const
   return std::min(capacity, nodes * per_node);
 }
 
-BytesPerSecond IoLimits::fair_share(std::span<BytesPerSecond> demands) const
+BytesPerSecond IoLimits::share(const FairShare& fair_share, std::span<const BytesPerSecond> demands) const
 {
-  if (capacity == unlimited)
+  if (capacity == unlimited || demands.empty())
     return unlimited;
-  std::ranges::sort(demands);
-  BytesPerSecond left = capacity;
-  for (std::size_t served = 0; served < demands.size(); ++served) {
-    const BytesPerSecond share = left / (demands.size() - served);
-    if (demands[served] > share)
-      return share;
-    left -= demands[served];
-  }
-  return unlimited;
+  return fair_share(capacity, demands);
 }
 
 } // namespace clustersim

@@ -2,8 +2,6 @@
 
 #include "storage/storage.hpp"
 
-#include <span>
-
 namespace clustersim {
 
 /// One direction of the storage. Rates hold from one call of `share` to the next.
@@ -20,7 +18,7 @@ public:
   virtual void remove(JobIndex job) = 0;
   /// What is due within `slack` more, which the clock cannot tell from now, happens too.
   virtual void advance(Seconds /*elapsed*/, Seconds /*slack*/) {}
-  virtual Outlook share(Pace& pace) = 0;
+  virtual Outlook share(const FairShare& fair_share, Pace& pace) = 0;
 };
 
 /// Jobs read or write the shared storage itself.
@@ -34,8 +32,8 @@ struct IoLimits {
 
   /// Between the shared storage and a job that has it to itself.
   BytesPerSecond alone(int nodes) const;
-  /// Max-min fairness: the rate that each gets, unless its demand is less. Reorders the demands.
-  BytesPerSecond fair_share(std::span<BytesPerSecond> demands) const;
+  /// Asks `fair_share` only if there is a limit and a demand.
+  BytesPerSecond share(const FairShare& fair_share, std::span<const BytesPerSecond> demands) const;
 
   BytesPerSecond capacity;
   BytesPerSecond per_node;

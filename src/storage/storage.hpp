@@ -5,7 +5,9 @@
 #include <clustersim/node_set.hpp>
 #include <clustersim/platform.hpp>
 
+#include <functional>
 #include <memory>
+#include <span>
 
 namespace clustersim {
 
@@ -31,6 +33,10 @@ public:
   virtual Bytes carried(IoDirection direction) const = 0;
 };
 
-std::unique_ptr<StorageModel> make_storage_model(const Storage& storage);
+/// Max-min fairness on a finite capacity: the rate that each gets, unless its demand is less; infinite if all are met.
+/// Demands are above 0, and may be infinite.
+using FairShare = std::function<BytesPerSecond(BytesPerSecond capacity, std::span<const BytesPerSecond> demands)>;
+
+std::unique_ptr<StorageModel> make_storage_model(const Storage& storage, FairShare fair_share);
 
 } // namespace clustersim
