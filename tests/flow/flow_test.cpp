@@ -125,7 +125,7 @@ void check_any_mix(const std::vector<AppModel>& apps)
 
   Run run(name, cluster);
   Reducer reducer(cluster, router, 1);
-  Sharing sharing(reducer.link_count(), 0);
+  Sharing sharing(reducer.link_count(), reducer.queue_time());
   std::map<JobIndex, std::pair<std::shared_ptr<Footprint>, Gait>> running;
   const auto check_capacity = [&] {
     for (const auto& [job, gait] : sharing.settle())
@@ -210,6 +210,35 @@ TEST_CASE("jobs slow each other only while they share a link")
   CHECK(run.iteration(0) == Approx(2 * mebibyte / bandwidth));
 }
 
+TEST_CASE("one message takes its latency and the time of its slowest link")
+{
+  Cluster tapered = small;
+  tapered.dragonfly->local = {bandwidth / 4, 1e-6};
+  Run run("ugal", tapered);
+  run.begin(0, app_of(R"({"op": "compute", "time": "1ms"}, {"op": "broadcast", "bytes": 1048576})"),
+            NodeSet::parse("0 2"));
+  CHECK(run.iteration(0) == Approx(1e-3 + 1e-6 + 4 * mebibyte / bandwidth));
+}
+
+TEST_CASE("a full link holds up a job that shares only the links before it")
+{
+  // Router 0 reaches group 8 through router 3. The light job has that local link, of which the other uses a quarter.
+  const AppModel light = app_of(R"({"op": "shift", "distance": 1, "bytes": 64})");
+  const auto slowdown = [&](double global_bandwidth) {
+    Cluster cluster = small;
+    cluster.dragonfly->global.bandwidth = global_bandwidth;
+    Run run("minimal", cluster);
+    run.begin(0, light, NodeSet::parse("1 7"));
+    const Seconds alone = run.iteration(0);
+    const AppModel heavy = shift_by(4);
+    run.begin(1, heavy, NodeSet::parse("0 2 4 6 64 66 68 70"));
+    return run.iteration(0) / alone;
+  };
+  // By its share of the time, the heavy job takes more of that link if the global link does not hold it back.
+  CHECK(slowdown(bandwidth) > 2);
+  CHECK(slowdown(bandwidth) > slowdown(4 * bandwidth));
+}
+
 TEST_CASE("a job's speed stretches its computing only, and at 0 frees its links")
 {
   const AppModel app = app_of(R"({"op": "compute", "time": "1ms"}, {"op": "shift", "distance": 4, "bytes": 1048576})");
@@ -243,17 +272,17 @@ TEST_CASE("computed routes load the links as the routers' own packets do")
   const Cluster cluster{.nodes = 120,
                         .link = {bandwidth, 0},
                         .dragonfly = Dragonfly{5, 4, 3, 2, 4, 1, 2, 1, {bandwidth, 0}, {bandwidth, 0}}};
-  // Traffic from one group to another: there, where a byte goes next does not depend on where it came from.
+  // From groups 0 and 1 to groups 2 and 4: in a third group, a byte's way on depends on where it came from.
   Exchanges exchanges;
-  exchanges.repeats[{0, {{0, 2, mebibyte}, {1, 2, mebibyte}}}] = 1;
+  exchanges.repeats[{0, {{0, 3, mebibyte}, {1, 3, mebibyte}, {2, 4, mebibyte}}}] = 1;
   for (const char* name : {"minimal", "valiant"}) {
     const auto reduce = [&](const Chosen<Router>& router) {
-      return Reducer(cluster, router, 1).reduce(exchanges, std::array{3, 20, 61});
+      return Reducer(cluster, router, 1).reduce(exchanges, std::array{3, 20, 30, 61, 110});
     };
     const Footprint computed = reduce(router_of(name));
     const Footprint sampled = reduce(router_of(disguised(name, true)));
     CHECK(computed.loads.size() == sampled.loads.size());
-    // Of 4,096 packets a message, a link's share has a standard deviation below 0.008.
+    // Of 2,730 packets a message, a link's share has a standard deviation below 0.01.
     for (const auto [link, busy] : sampled.loads)
       CHECK(computed.load_on(link).alone == Approx(busy.alone).margin(0.04 * mebibyte / bandwidth));
   }

@@ -12,7 +12,7 @@ public:
   virtual ~Reducing() = default;
 
   virtual int link_count() const = 0;
-  /// How long a message waits at a link that other jobs keep full.
+  /// How long a link takes to send a full buffer, or 0 for a network without queues or back-pressure.
   virtual Seconds queue_time() const = 0;
   /// `nodes` are in the order of the ranks.
   virtual Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes) = 0;

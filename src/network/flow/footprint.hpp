@@ -31,16 +31,26 @@ struct Footprint {
     Seconds node_time; ///< Of the busiest link between a node and its router. No other job uses those.
     Routed<Seconds> latency;
     std::vector<LinkLoad> critical; ///< The links that may hold the step up, by their place in `watched`.
+    Seconds message_time = 0;       ///< Of its largest message, with the links between routers to itself.
+    double messages = 1;            ///< For each of the job's nodes.
+    Routed<Seconds> scatter = {};   ///< A packet's time on a link, times the share of packets routed at random.
+    double hidden_latency = 0;      ///< The share of `latency` during which its busiest link serves other ranks.
   };
 
   Seconds compute = 0;
   std::vector<Step> steps;
-  std::vector<LinkLoad> watched; ///< Those of `loads` that are critical in some step.
+  std::vector<LinkLoad> watched; ///< Those of `loads` that are critical in some step, or `sampled`.
   std::vector<LinkLoad> loads;   ///< Of the whole iteration, on every link that it uses, in rising order.
   Bytes node_bytes = 0;
   Routed<Bytes> local_bytes;
   Routed<Bytes> global_bytes;
   bool can_evade = false;
+  /// Places in `watched`, drawn in proportion to their bytes: the job meets other jobs' queues on links like these.
+  std::vector<int> sampled;
+  /// Ranks meet no barrier, and so drift apart: how far an iteration lies from its upper bound towards its lower.
+  double drift = 1.0 / 3;
+  Seconds packet_time = 0; ///< On a link between routers.
+  double taper = 1;        ///< How many times faster a node sends than such a link, if it does.
 
   /// Zero on a link that it does not use.
   Routed<float> load_on(int link) const

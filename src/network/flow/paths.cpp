@@ -1,5 +1,7 @@
 #include "network/flow/paths.hpp"
 
+#include <algorithm>
+
 namespace clustersim {
 namespace {
 
@@ -17,7 +19,8 @@ Paths::Paths(Links& links)
       topology_(links.topology()),
       groups_(topology_.shape().groups),
       from_router_(groups_),
-      between_(groups_ * groups_),
+      from_group_(groups_),
+      crossings_(static_cast<std::size_t>(topology_.router_count()) * groups_),
       to_group_(groups_),
       to_router_(topology_.router_count()),
       entered_third_(topology_.router_count()),
@@ -45,10 +48,19 @@ void Paths::add_minimal(std::span<const Demand> demands, Tally<Carried>& carried
 
 void Paths::add_detours(std::span<const Demand> demands, Tally<Carried>& carried)
 {
-  for (Tally<Bytes>* tally : {&between_, &to_group_, &to_router_, &entered_third_, &entered_last_})
+  for (Tally<Bytes>* tally : {&to_group_, &to_router_, &entered_last_})
     tally->clear();
-  reach_third_groups(demands, carried);
-  cross_third_groups(carried);
+  for (auto first = demands.begin(); first != demands.end();) {
+    const int home = topology_.group_of(first->from);
+    const auto last =
+        std::find_if(first, demands.end(), [&](const Demand& next) { return topology_.group_of(next.from) != home; });
+    reach_third_groups({first, last}, carried);
+    plan_crossings();
+    first = last;
+  }
+  for (const int crossing : crossings_.keys())
+    leave(crossing / groups_, crossing % groups_, crossings_.of(crossing), carried, entered_last_);
+  crossings_.clear();
   for (const int group : to_group_.keys())
     deliver_in(group, carried);
 }
@@ -66,11 +78,14 @@ inline void Paths::leave(int router, int group, Bytes bytes, Tally<Carried>& car
   }
 }
 
+/// For the demands from one group.
 void Paths::reach_third_groups(std::span<const Demand> demands, Tally<Carried>& carried)
 {
+  const int home = topology_.group_of(demands.front().from);
+  from_group_.clear();
+  entered_third_.clear();
   for (auto demand = demands.begin(); demand != demands.end();) {
     const int router = demand->from;
-    const int home = topology_.group_of(router);
     Bytes leaving = 0;
     from_router_.clear();
     for (; demand != demands.end() && demand->from == router; ++demand) {
@@ -79,7 +94,7 @@ void Paths::reach_third_groups(std::span<const Demand> demands, Tally<Carried>& 
         continue;
       leaving += demand->bytes;
       from_router_[group] += demand->bytes;
-      between_[home * groups_ + group] += demand->bytes;
+      from_group_[group] += demand->bytes;
       to_group_[group] += demand->bytes;
       to_router_[demand->to] += demand->bytes;
     }
@@ -89,18 +104,18 @@ void Paths::reach_third_groups(std::span<const Demand> demands, Tally<Carried>& 
   }
 }
 
-void Paths::cross_third_groups(Tally<Carried>& carried)
+/// Shares out what one group has sent into third groups among its destinations.
+void Paths::plan_crossings()
 {
-  std::vector<Bytes> in_transit(groups_);
-  for (const int router : entered_third_.keys())
-    in_transit[topology_.group_of(router)] += entered_third_.of(router);
+  Bytes leaving = 0;
+  for (const int group : from_group_.keys())
+    leaving += from_group_.of(group);
   for (const int router : entered_third_.keys()) {
     const int third = topology_.group_of(router);
-    const double share = entered_third_.of(router) / in_transit[third] / (groups_ - 2);
-    for (const int group : to_group_.keys())
+    const double share = entered_third_.of(router) / (leaving - from_group_.of(third));
+    for (const int group : from_group_.keys())
       if (group != third)
-        leave(router, group, share * (to_group_.of(group) - between_.of(third * groups_ + group)), carried,
-              entered_last_);
+        crossings_[router * groups_ + group] += share * from_group_.of(group);
   }
 }
 

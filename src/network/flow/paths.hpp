@@ -26,21 +26,22 @@ public:
   /// Adds to `Carried::minimal`, and to `detoured` as well for demands within a group.
   void add_minimal(std::span<const Demand> demands, Tally<Carried>& carried);
   /// Adds the demands between groups to `Carried::detoured`, spread evenly over all third groups, of which there must
-  /// be some. Where a byte goes next is taken to be independent of the router by which it entered a group, so the cost
-  /// follows routers x groups and not demands x groups. Fastest if each router's demands are adjacent.
+  /// be some. Where a byte goes next is taken to depend on the group that it came from and not on the router, so
+  /// the cost does not follow demands x groups. Fastest if the demands are in the order of their sources.
   void add_detours(std::span<const Demand> demands, Tally<Carried>& carried);
 
 private:
   void leave(int router, int group, Bytes bytes, Tally<Carried>& carried, Tally<Bytes>& entered);
   void reach_third_groups(std::span<const Demand> demands, Tally<Carried>& carried);
-  void cross_third_groups(Tally<Carried>& carried);
+  void plan_crossings();
   void deliver_in(int group, Tally<Carried>& carried);
 
   Links& links_;
   const Topology& topology_;
   int groups_;
-  Tally<Bytes> from_router_;   ///< By destination group, for one source router.
-  Tally<Bytes> between_;       ///< By source group x groups + destination group.
+  Tally<Bytes> from_router_;   ///< By destination group, for one source router,
+  Tally<Bytes> from_group_;    ///< and for one source group.
+  Tally<Bytes> crossings_;     ///< By the router of entry to a third group x groups + destination group.
   Tally<Bytes> to_group_;      ///< By destination group,
   Tally<Bytes> to_router_;     ///< and by destination router.
   Tally<Bytes> entered_third_; ///< By the router at which they enter their third group,

@@ -13,6 +13,16 @@ constexpr double least_critical_load = 0.125;
 constexpr std::size_t most_critical_links = 32;
 /// The router's range of detours is searched in so many equal parts.
 constexpr int share_parts = 10;
+constexpr int sampled_links = 32;
+
+// These are fitted to the packet model.
+/// The drift of ranks that send one message in an iteration, and of those that send two or more.
+constexpr double loose_drift = 0.55;
+constexpr double tight_drift = 0.15;
+/// An adaptive router takes no detour until so many buffers are queued for a global link.
+constexpr double unseen_buffers = 0.4;
+/// In a long train of like steps, ranks take turns at a full link, which hides this share of their latency.
+constexpr double hidden_in_train = 0.85;
 
 template <class Number>
 Routed<Number> between(Routed<Number> extremes, DetourShare shares)
@@ -57,16 +67,24 @@ Reducer::Reducer(const Cluster& cluster, const Chosen<Router>& router, std::uint
 
 Footprint Reducer::reduce(const Exchanges& exchanges, std::span<const int> nodes)
 {
-  Footprint footprint{.compute = exchanges.compute};
+  const Dragonfly& shape = *cluster_.dragonfly;
+  Footprint footprint{.compute = exchanges.compute,
+                      .packet_time = shape.packet_size / shape.global.bandwidth,
+                      .taper = std::max(cluster_.link.bandwidth * shape.nics / shape.local.bandwidth, 1.0)};
   busy_.clear();
   watched_.clear();
-  for (const auto& [exchange, repeats] : exchanges.repeats)
+  double messages = 0;
+  for (const auto& [exchange, repeats] : exchanges.repeats) {
     add_step(exchange, repeats, nodes, footprint);
+    messages += repeats * footprint.steps.back().messages;
+  }
+  footprint.drift = std::lerp(loose_drift, tight_drift, std::clamp(messages - 1, 0.0, 1.0));
 
   footprint.loads.reserve(busy_.keys().size());
   for (int link = 0; link < links_.count(); ++link)
     if (const Routed<Seconds> busy = busy_.of(link); busy.alone > 0 || busy.evading > 0)
       footprint.loads.push_back({link, narrow(busy)});
+  sample_links(footprint);
   for (LinkLoad& load : footprint.watched)
     load.busy = narrow(busy_.of(load.link));
   return footprint;
@@ -79,12 +97,14 @@ Reducer::NodeTraffic Reducer::gather_demands(const Exchange& exchange, std::span
   std::vector<Bytes> sent(nodes.size());
   std::vector<Bytes> received(nodes.size());
   Bytes total = 0;
+  Bytes largest = 0;
   demands_.clear();
   for (auto message = exchange.messages.begin(); message != exchange.messages.end();) {
     const int router = topology.router_of(nodes[message->from]);
     to_router_.clear();
     for (; message != exchange.messages.end() && topology.router_of(nodes[message->from]) == router; ++message) {
       total += message->bytes;
+      largest = std::max(largest, message->bytes);
       sent[message->from] += message->bytes;
       received[message->to] += message->bytes;
       to_router_[topology.router_of(nodes[message->to])] += message->bytes;
@@ -94,7 +114,7 @@ Reducer::NodeTraffic Reducer::gather_demands(const Exchange& exchange, std::span
         demands_.push_back({router, target, to_router_.of(target)});
   }
   const Bytes most = std::max(std::ranges::max(sent), std::ranges::max(received));
-  return {total, most / (cluster_.link.bandwidth * topology.shape().nics)};
+  return {total, largest, most / (cluster_.link.bandwidth * topology.shape().nics)};
 }
 
 /// Fills `carried_`, and returns the shares of detours that are open to this step.
@@ -106,14 +126,16 @@ DetourShare Reducer::route_demands()
     return {};
   }
   paths_.add_minimal(demands_, carried_);
-  // An adaptive router needs to see a queue, which the bytes of a single packet do not make.
-  const auto queues = [&](int link) {
-    return links_.is_global(link) && carried_.of(link).minimal > cluster_.dragonfly->packet_size;
-  };
-  if (detours_.most == 0 || (detours_.least == 0 && std::ranges::none_of(carried_.keys(), queues)))
-    return {};
-  paths_.add_detours(demands_, carried_);
-  return detours_;
+  // An adaptive router needs to see a queue, and the bytes that make it have gone the minimal way.
+  const Bytes unseen = unseen_buffers * cluster_.dragonfly->vc_buffer;
+  Bytes fullest = unseen;
+  for (const int link : carried_.keys())
+    if (links_.is_global(link))
+      fullest = std::max(fullest, carried_.of(link).minimal);
+  const DetourShare shares{detours_.least, std::clamp(1 - unseen / fullest, detours_.least, detours_.most)};
+  if (shares.most > 0)
+    paths_.add_detours(demands_, carried_);
+  return shares;
 }
 
 void Reducer::add_step(const Exchange& exchange, double repeats, std::span<const int> nodes, Footprint& footprint)
@@ -151,7 +173,15 @@ void Reducer::add_step(const Exchange& exchange, double repeats, std::span<const
   add(footprint.global_bytes, between(global, shares), repeats);
   footprint.can_evade = footprint.can_evade || shares.least < shares.most;
   footprint.steps.push_back(
-      {repeats, exchange.overlapped, traffic.busiest, between(latency, shares), critical_links(footprint)});
+      {.repeats = repeats,
+       .overlapped = exchange.overlapped,
+       .node_time = traffic.busiest,
+       .latency = between(latency, shares),
+       .critical = critical_links(footprint),
+       .message_time = traffic.largest * links_.seconds_per_byte(0),
+       .messages = static_cast<double>(exchange.messages.size()) / static_cast<double>(nodes.size()),
+       .scatter = between<Seconds>({0, footprint.packet_time}, shares),
+       .hidden_latency = hidden_in_train * std::max(1 - 1 / repeats, 0.0)});
 }
 
 /// The share of detours with which the step is shortest on an idle network.
@@ -183,15 +213,34 @@ std::vector<LinkLoad> Reducer::critical_links(Footprint& footprint)
     kept = end;
   }
   std::vector<LinkLoad> critical(candidates_.begin(), kept);
-  for (LinkLoad& load : critical) {
-    int& place = watched_[load.link];
-    if (place == 0) {
-      footprint.watched.push_back({load.link, {}});
-      place = static_cast<int>(footprint.watched.size());
-    }
-    load.link = place - 1;
-  }
+  for (LinkLoad& load : critical)
+    load.link = watch(load.link, footprint);
   return critical;
+}
+
+/// At even distances along the job's bytes, so that it needs no dice.
+void Reducer::sample_links(Footprint& footprint)
+{
+  const Bytes spacing = (footprint.local_bytes.alone + footprint.global_bytes.alone) / sampled_links;
+  Bytes ahead = spacing / 2;
+  for (const auto [link, busy] : footprint.loads) {
+    ahead -= busy.alone / links_.seconds_per_byte(link);
+    while (ahead < 0) {
+      footprint.sampled.push_back(watch(link, footprint));
+      ahead += spacing;
+    }
+  }
+}
+
+/// Returns the link's place in `watched`.
+int Reducer::watch(int link, Footprint& footprint)
+{
+  int& place = watched_[link];
+  if (place == 0) {
+    footprint.watched.push_back({link, {}});
+    place = static_cast<int>(footprint.watched.size());
+  }
+  return place - 1;
 }
 
 } // namespace clustersim

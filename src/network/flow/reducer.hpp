@@ -18,6 +18,7 @@ public:
 private:
   struct NodeTraffic {
     Bytes bytes;
+    Bytes largest; ///< Message.
     Seconds busiest;
   };
 
@@ -26,6 +27,8 @@ private:
   void add_step(const Exchange& exchange, double repeats, std::span<const int> nodes, Footprint& footprint);
   double best_share(DetourShare range, Seconds node_time, Routed<Seconds> latency) const;
   std::vector<LinkLoad> critical_links(Footprint& footprint);
+  void sample_links(Footprint& footprint);
+  int watch(int link, Footprint& footprint);
 
   const Cluster& cluster_;
   Links links_;

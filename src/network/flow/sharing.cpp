@@ -6,9 +6,6 @@
 namespace clustersim {
 namespace {
 
-/// Ranks meet no barrier, and so drift apart: this is how far an iteration lies from its upper bound towards its lower.
-/// Fitted to the packet model.
-constexpr double drift = 1.0 / 3;
 /// A smaller relative change in a job's iteration time is not passed on.
 constexpr double tolerance = 1e-3;
 constexpr int most_rounds = 30;
@@ -22,7 +19,8 @@ constexpr double full = 1 + 1e-6;
 
 Seconds Sharing::add(JobIndex job, std::shared_ptr<const Footprint> footprint, Seconds shortest)
 {
-  Member& member = members_[job] = {std::move(footprint), shortest};
+  const Bursts bursts = crowding_.bursts_of(*footprint);
+  Member& member = members_[job] = {std::move(footprint), bursts, shortest};
   retime(member);
   for (auto& [other_job, other] : members_) {
     if (other_job != job) {
@@ -43,7 +41,7 @@ void Sharing::set_speed(JobIndex job, double speed)
 /// Starts again from its time on an idle network. No route makes it faster among others than that.
 void Sharing::retime(Member& member)
 {
-  crowding_.assign(member.footprint->watched.size(), {});
+  crowding_.begin(*member.footprint);
   member.shortest = member.ideal;
   member.shortest = member.speed > 0 ? iteration_time(member, 0) : never;
   member.wanted = {member.shortest, 0};
@@ -116,48 +114,17 @@ std::vector<std::pair<JobIndex, Gait>> Sharing::settle()
   return changed;
 }
 
-/// A job gets what the others leave of a link on average, but at least an equal share. They count as fewer the more
-/// unequal they are, so that one that sends a few bytes takes no share.
 void Sharing::find_crowding(const Member& member)
 {
-  crowding_.assign(member.footprint->watched.size(), {});
-  for (const Rival& rival : member.rivals) {
-    for (const auto [place, busy] : rival.loads) {
-      const double use = rival.member->wanted.use(busy);
-      crowding_[place].use += use;
-      crowding_[place].squares += use * use;
-    }
-  }
-  for (Crowding& link : crowding_)
-    if (link.squares > 0)
-      link.stretch = 1 / std::max(1 - link.use, link.squares / (link.squares + link.use * link.use));
+  crowding_.begin(*member.footprint);
+  for (const Rival& rival : member.rivals)
+    crowding_.add_rival(rival.loads, rival.member->bursts, rival.member->wanted);
+  crowding_.finish(member.bursts, member.wanted.evasion);
 }
 
-/// Between two bounds: all ranks wait for each step's busiest link, or they are so far apart that only the busiest link
-/// of the whole iteration can hold them up.
 Seconds Sharing::iteration_time(const Member& member, double evasion) const
 {
-  const Footprint& footprint = *member.footprint;
-  Seconds in_step = footprint.compute / member.speed;
-  Seconds unhindered = in_step;
-  for (const Footprint::Step& step : footprint.steps) {
-    Seconds busiest = step.node_time;
-    double fullest = 0;
-    for (const auto [place, busy] : step.critical) {
-      const Seconds own = busy.at(evasion);
-      busiest = std::max(busiest, own * crowding_[place].stretch);
-      fullest = std::max(fullest, own > 0 ? crowding_[place].use : 0);
-    }
-    // A queue builds only while bursts meet, hence the square.
-    const Seconds delay = step.latency.at(evasion) + queue_time_ * std::min(fullest * fullest, 1.0);
-    const Seconds overlapped = step.overlapped / member.speed;
-    in_step += step.repeats * std::max(overlapped, delay + busiest);
-    unhindered += step.repeats * std::max(overlapped, delay + step.node_time);
-  }
-  Seconds adrift = unhindered;
-  for (std::size_t place = 0; place < footprint.watched.size(); ++place)
-    adrift = std::max(adrift, footprint.watched[place].busy.at(evasion) * crowding_[place].stretch);
-  return std::max(std::lerp(in_step, adrift, drift), member.shortest);
+  return std::max(crowding_.iteration_time(member.speed, evasion), member.shortest);
 }
 
 Gait Sharing::best_gait(const Member& member) const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/flow/footprint.hpp"
+#include "network/flow/crowding.hpp"
 
 #include <clustersim/job.hpp>
 
@@ -10,21 +10,11 @@
 
 namespace clustersim {
 
-/// How a job runs among the others.
-struct Gait {
-  Seconds iteration = never;
-  double evasion = 0;
-
-  /// The share of the time for which it keeps a link busy.
-  double use(Routed<float> load) const { return load.at(evasion) / iteration; }
-  bool operator==(const Gait&) const = default;
-};
-
 /// Finds the iteration times of jobs that share links; docs/flow.md gives the model.
 class Sharing {
 public:
-  /// `queue_time` is how long a packet waits at a link that other jobs keep full.
-  Sharing(int links, Seconds queue_time) : queue_time_(queue_time), use_(links) {}
+  /// `queue_time` is that of a full buffer on a link, or 0 for a network without buffers.
+  Sharing(int links, Seconds queue_time) : crowding_(queue_time), use_(links) {}
 
   /// No iteration takes less than `shortest`. Returns its time on an idle network.
   Seconds add(JobIndex job, std::shared_ptr<const Footprint> footprint, Seconds shortest);
@@ -42,6 +32,7 @@ private:
   };
   struct Member {
     std::shared_ptr<const Footprint> footprint;
+    Bursts bursts;
     Seconds ideal;    ///< At full speed.
     Seconds shortest; ///< On an idle network, at its present speed.
     double speed = 1;
@@ -53,12 +44,6 @@ private:
     std::vector<Rival> rivals;
     std::vector<Member*> hindered; ///< Those that have it as a rival.
   };
-  /// What other jobs do to a link.
-  struct Crowding {
-    double use = 0;
-    double squares = 0; ///< Of each one's use.
-    double stretch = 1; ///< Of the time that the job's own bytes need.
-  };
 
   static void introduce(Member& member, Member& rival);
   void retime(Member& member);
@@ -68,11 +53,10 @@ private:
   void grant(Member& member, Gait gait);
   void relieve(int link);
 
-  Seconds queue_time_;
+  Crowding crowding_; ///< Of the job at hand.
   std::map<JobIndex, Member> members_;
-  std::vector<double> use_;        ///< By link: the share of the time for which it is busy.
-  std::vector<int> overfilled_;    ///< Links whose use has passed 1, and may still.
-  std::vector<Crowding> crowding_; ///< By place in the `watched` of the job at hand.
+  std::vector<double> use_;     ///< By link: the share of the time for which it is busy.
+  std::vector<int> overfilled_; ///< Links whose use has passed 1, and may still.
 };
 
 } // namespace clustersim

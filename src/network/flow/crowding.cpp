@@ -1,0 +1,145 @@
+#include "network/flow/crowding.hpp"
+
+#include <cmath>
+
+namespace clustersim {
+namespace {
+
+// These are fitted to the packet model.
+/// A rival is not always sending, so its pressure counts for only this much against the job's own.
+constexpr double rival_weight = 0.6;
+/// The share of a rival's use that is lost to the job; the rest falls into gaps that the job leaves anyway.
+constexpr double felt_use = 0.93;
+/// The mean queue that a step builds: a share of its length, up to so many buffers.
+constexpr double queued_share = 0.09;
+constexpr double most_queued_buffers = 4;
+/// The share of a step's backlog that stands in the way of other jobs' packets.
+constexpr double jamming_share = 0.2;
+/// How much of a jam holds up every packet, and how much the unluckiest message of a step.
+constexpr double jam_on_path = 0.4;
+constexpr double jam_on_worst = 0.23;
+/// How often that message waits again for each buffer that it fills, and at most.
+constexpr double waits_per_buffer = 32;
+constexpr double most_waits = 16;
+/// The share of the wait in queues that adds to a step whose own bytes fill a link.
+constexpr double unhidden_wait = 0.5;
+/// By how many standard deviations the busiest link exceeds its expected load, if packets are routed at random.
+constexpr double deviations = 0.35;
+
+} // namespace
+
+Bursts Crowding::bursts_of(const Footprint& footprint) const
+{
+  if (queue_time_ == 0 || footprint.steps.empty())
+    return {};
+  Seconds sending = 0;
+  double squares = 0;
+  double jam = 0;
+  for (const Footprint::Step& step : footprint.steps) {
+    sending += step.repeats * step.node_time;
+    squares += step.repeats * step.node_time * step.node_time;
+    Seconds busiest = step.node_time;
+    for (const LinkLoad& load : step.critical)
+      busiest = std::max<Seconds>(busiest, load.busy.alone);
+    // A full buffer drains the more slowly, the more the link ahead holds the nodes back.
+    const Seconds backlog = busiest - step.node_time;
+    jam += step.repeats * busiest * backlog * std::min(jamming_share, queue_time_ / step.node_time);
+  }
+  return {1 / sending, std::min(queued_share * squares / sending, most_queued_buffers * queue_time_), jam};
+}
+
+void Crowding::begin(const Footprint& footprint)
+{
+  footprint_ = &footprint;
+  links_.assign(footprint.watched.size(), {});
+  path_wait_ = bad_jam_ = 0;
+}
+
+void Crowding::add_rival(const std::vector<LinkLoad>& loads, const Bursts& bursts, Gait gait)
+{
+  const double frequency = 1 / gait.iteration;
+  // The more of a rival's flows cross a link, the likelier that one is held up further on. The square is fitted.
+  const double half_jammed = footprint_->taper * footprint_->taper;
+  for (const auto [place, load] : loads) {
+    const Seconds busy = load.at(gait.evasion);
+    const double use = busy * frequency;
+    const double pressure = busy * bursts.pressure_per_load;
+    Link& link = links_[place];
+    link.use += use;
+    link.squares += use * use;
+    link.pressure += use * pressure;
+    link.queue += std::min(use, 1.0) * pressure * bursts.queue;
+    link.jam += bursts.jam * frequency * pressure / (pressure + half_jammed);
+  }
+}
+
+/// A job gets what the others leave of a link on average, but at least its share: by pressure where packets queue, and
+/// else an equal one. The others count as fewer the more unequal they are, so one that sends a few bytes takes no
+/// share.
+void Crowding::finish(const Bursts& bursts, double evasion)
+{
+  for (std::size_t place = 0; place < links_.size(); ++place) {
+    Link& link = links_[place];
+    if (link.squares == 0)
+      continue;
+    const double own = footprint_->watched[place].busy.at(evasion) * bursts.pressure_per_load;
+    const double against = own > 0 ? rival_weight * link.pressure / own : link.use;
+    const double left = 1 - (queue_time_ > 0 ? felt_use : 1) * link.use;
+    link.stretch = 1 / std::max(left, link.squares / (link.squares + link.use * against));
+  }
+
+  if (footprint_->sampled.empty())
+    return;
+  Seconds waits = 0;
+  double squares = 0;
+  for (const int place : footprint_->sampled) {
+    const Link& link = links_[place];
+    waits += link.queue + jam_on_path * link.jam;
+    squares += link.jam * link.jam;
+  }
+  const auto count = static_cast<double>(footprint_->sampled.size());
+  const double hops = 2 * (footprint_->local_bytes.alone + footprint_->global_bytes.alone) / footprint_->node_bytes;
+  path_wait_ = hops * waits / count;
+  bad_jam_ = std::sqrt(squares / count);
+}
+
+/// Behind other jobs' packets. Where ranks have two partners or more, the unluckiest message holds them all up.
+Seconds Crowding::wait_in(const Footprint::Step& step) const
+{
+  if (bad_jam_ == 0)
+    return path_wait_;
+  const double partners = std::min(step.messages, 2.0);
+  const double again = waits_per_buffer * step.node_time / queue_time_;
+  return path_wait_ + jam_on_worst * bad_jam_ * partners * partners / 2 * (1 + again / (1 + again / most_waits));
+}
+
+/// Between two bounds: all ranks wait for each step's busiest link, or they are so far apart that only the busiest link
+/// of the whole iteration can hold them up.
+Seconds Crowding::iteration_time(double speed, double evasion) const
+{
+  const Footprint& footprint = *footprint_;
+  Seconds in_step = footprint.compute / speed;
+  Seconds unhindered = in_step;
+  for (const Footprint::Step& step : footprint.steps) {
+    Seconds busiest = 0;
+    for (const auto [place, busy] : step.critical)
+      busiest = std::max(busiest, busy.at(evasion) * links_[place].stretch);
+    const Seconds latency = step.latency.at(evasion);
+    const Seconds wait = wait_in(step);
+    // The number of packets that choose a link is about Poisson.
+    const Seconds noise = deviations * std::sqrt(busiest * step.scatter.at(evasion));
+    // Packets that go on more slowly than they came wait for one another.
+    const Seconds sent = step.node_time + std::clamp(busiest - step.node_time, 0.0, footprint.packet_time);
+    const Seconds least = std::max(step.overlapped / speed,
+                                   noise + latency + wait + std::max(sent, std::min(step.message_time, busiest)));
+    unhindered += step.repeats * least;
+    in_step +=
+        step.repeats * std::max(least, noise + (1 - step.hidden_latency) * latency + unhidden_wait * wait + busiest);
+  }
+  Seconds adrift = unhindered;
+  for (std::size_t place = 0; place < footprint.watched.size(); ++place)
+    adrift = std::max(adrift, footprint.watched[place].busy.at(evasion) * links_[place].stretch);
+  return std::lerp(in_step, adrift, footprint.drift);
+}
+
+} // namespace clustersim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "network/flow/footprint.hpp"
+
+namespace clustersim {
+
+/// How a job runs among the others.
+struct Gait {
+  Seconds iteration = never;
+  double evasion = 0;
+
+  /// The share of the time for which it keeps a link busy.
+  double use(Routed<float> load) const { return load.at(evasion) / iteration; }
+  bool operator==(const Gait&) const = default;
+};
+
+/// How a job sends, which decides what it does to the buffers on its way. All zero on a network that has none.
+struct Bursts {
+  /// Times a link's load, this is the job's pressure there: the rate at which its nodes offer bytes over the link's.
+  double pressure_per_load = 0;
+  Seconds queue = 0; ///< That a step builds at a pressure of 1.
+  /// For how long its own full links back its packets up into other links, in an iteration, times the wait behind them.
+  double jam = 0;
+};
+
+/// What other jobs do to the links of one job, and how long its iteration then takes; docs/flow.md gives the model.
+class Crowding {
+public:
+  /// `queue_time` is that of a full buffer on a link. With 0, links are shared as by fluids.
+  explicit Crowding(Seconds queue_time) : queue_time_(queue_time) {}
+
+  Bursts bursts_of(const Footprint& footprint) const;
+
+  /// Turns to a job, which has the network to itself so far. The footprint must outlive the calls below.
+  void begin(const Footprint& footprint);
+  /// `loads` are the rival's, by place in the job's `watched`.
+  void add_rival(const std::vector<LinkLoad>& loads, const Bursts& bursts, Gait gait);
+  /// After the last rival, with the job's own bursts and routes.
+  void finish(const Bursts& bursts, double evasion);
+  Seconds iteration_time(double speed, double evasion) const;
+
+private:
+  /// Sums over the rivals.
+  struct Link {
+    double use = 0;
+    double squares = 0;  ///< Of each one's use.
+    double pressure = 0; ///< Each one's, times its use.
+    Seconds queue = 0;   ///< Of packets that wait for this link,
+    Seconds jam = 0;     ///< and of those that wait on it for a later one.
+    double stretch = 1;  ///< Of the time that the job's own bytes need.
+  };
+
+  Seconds wait_in(const Footprint::Step& step) const;
+
+  Seconds queue_time_;
+  const Footprint* footprint_ = nullptr;
+  std::vector<Link> links_; ///< By place in `watched`.
+  Seconds path_wait_ = 0;   ///< Behind other jobs, along a mean path.
+  Seconds bad_jam_ = 0;     ///< The root mean square over links, which leans to the worst.
+};
+
+} // namespace clustersim
