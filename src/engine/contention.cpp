@@ -16,8 +16,8 @@ std::shared_ptr<Contention> Contention::make(Platform& platform, Workload& workl
   add_figures_from_routes(platform, workload, options, session);
   auto contention = std::make_shared<Contention>(platform, options);
   contention->plans_.apply(workload, options.seed);
-  contention->network_ = choose_network(platform, options, contention->router_, session,
-                                        {contention->plans_.network_bytes()}, workload.warnings);
+  contention->network_ =
+      choose_network(platform, options, contention->router_, session, contention->plans_.traffic(), workload.warnings);
   return contention->plans_.has_any() ? contention : nullptr;
 }
 

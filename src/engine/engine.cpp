@@ -36,7 +36,7 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
       placement_(options.placement, options.registry.placements, options.seed),
       placement_is_idle_(options.placement.spec != "first-fit"),
       rates_(rates ? std::move(rates) : Contention::make(platform_, workload_, options, session_)),
-      jobs_(std::move(workload_.jobs)),
+      jobs_(take_jobs(platform_, workload_)),
       executions_(options.overrun),
       free_(NodeSet::range(0, node_count_ - 1)),
       clock_(session_, jobs_.size() > 0 ? std::floor(jobs_.next_time()) : 0)

@@ -50,7 +50,7 @@ public:
 
   /// Of the workload that it was applied to.
   bool has_any() const { return has_any_; }
-  Bytes network_bytes() const { return network_bytes_; }
+  Traffic traffic() const { return traffic_; }
 
 private:
   void share_out(Workload& workload, std::uint64_t seed) const;
@@ -71,7 +71,7 @@ private:
   std::map<std::pair<Label, int>, IdealIteration> ideals_;
   const Fields::Name* plain_fields_ = nullptr; ///< The last names that were found to hold no demand.
   bool has_any_ = false;
-  Bytes network_bytes_ = 0;
+  Traffic traffic_;
 };
 
 } // namespace clustersim

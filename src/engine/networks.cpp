@@ -2,6 +2,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "engine/simgrid/simgrid_model.hpp"
 #include "engine/simgrid_session.hpp"
 #include "network/flow/fabric_reducer.hpp"
 #include "network/solo_runs.hpp"
@@ -74,7 +75,7 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
         choice == NetworkChoice::flow ? "flow" : "simgrid"));
   if (choice == NetworkChoice::simgrid) {
     warn_if_slow("simgrid", traffic.messages, "messages", messages_per_second, warnings);
-    throw InputError("--network simgrid is not available in this version");
+    return with_solo_runs(make_simgrid_model(platform, router, session, options.seed), nullptr);
   }
   return on_dragonfly ? make_flow_model(cluster, router, options.seed)
                       : make_flow_model(session.fabric(platform), platform.node_count());

@@ -6,12 +6,6 @@ namespace clustersim {
 
 class SimGridSession;
 
-/// What all jobs of a run put on the network.
-struct Traffic {
-  Bytes bytes = 0;
-  double messages = 0;
-};
-
 /// The model that the options ask for; null if it is the ideal one or no job communicates.
 /// The platform, router and session outlive it. Throws InputError.
 std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Options& options,

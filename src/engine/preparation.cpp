@@ -46,10 +46,15 @@ Workload prepare_workload(const Platform& platform, Workload workload, const Opt
     validate(job);
   resolve_sizes(workload, platform);
   add_jitter(workload, options);
+  return workload;
+}
+
+std::vector<Job> take_jobs(const Platform& platform, Workload& workload)
+{
   for (std::string& warning : mismatch_warnings(workload, platform))
     workload.warnings.push_back(std::move(warning));
   warn_of_missing_walltimes(workload);
-  return workload;
+  return std::move(workload.jobs);
 }
 
 MeasuredSpan measured_span(const Workload& workload, const Options& options)

@@ -7,9 +7,10 @@
 
 namespace clustersim {
 
-/// Checks a run's inputs, and returns the workload as it is replayed: sized in nodes, with jitter, and with a warning
-/// for each rule of replay that it sets off. Throws InputError.
+/// Checks a run's inputs, and returns the workload sized in nodes and with jitter. Throws InputError.
 Workload prepare_workload(const Platform& platform, Workload workload, const Options& options);
+/// Once their runtimes are final. Leaves a warning for each rule of replay that they set off.
+std::vector<Job> take_jobs(const Platform& platform, Workload& workload);
 
 /// What is left between warm-up and cool-down. Throws InputError if no job is submitted then.
 MeasuredSpan measured_span(const Workload& workload, const Options& options);

@@ -67,7 +67,9 @@ JobPhase ProfilePlan::task(const batsim::Work& work, const batsim::Demand& deman
 {
   const Seconds compute = demand.flops / hardware_.flops;
   const Seconds travel = demand.sent > 0 ? ideal_transfer(demand.busiest, 1, *hardware_.linked) : 0;
-  const IdealIteration ideal{std::max(compute, travel), compute, demand.sent};
+  // At most: a matrix may have zeros.
+  const double messages = executors_.nodes() * std::min<double>(executors_.nodes() - 1, batsim::most_partners);
+  const IdealIteration ideal{std::max(compute, travel), compute, demand.sent, messages};
   JobPhase phase = lasting(times * ideal.total);
   phase.ideal = ideal;
   phase.is_task = true;

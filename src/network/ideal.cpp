@@ -20,6 +20,7 @@ void add(IdealIteration& sum, const IdealIteration& part)
   sum.total += part.total;
   sum.compute += part.compute;
   sum.bytes += part.bytes;
+  sum.messages += part.messages;
 }
 
 class IdealNetwork {
@@ -39,7 +40,7 @@ public:
       return sum;
     for (int seed = 1; seed < samples; ++seed)
       for_each_step(operation, ranks_, seed, visit);
-    return {sum.total / samples, sum.compute / samples, sum.bytes / samples};
+    return {sum.total / samples, sum.compute / samples, sum.bytes / samples, sum.messages / samples};
   }
 
 private:
@@ -54,20 +55,21 @@ private:
     if (loads_.size() == 1)
       return {};
     const Bytes per_node = bytes * ranks_per_node_ * (ranks_ - ranks_per_node_);
-    return {ideal_transfer(per_node, ranks_ - 1, cluster_), 0, per_node * loads_.size()};
+    return {ideal_transfer(per_node, ranks_ - 1, cluster_), 0, per_node * loads_.size(),
+            static_cast<double>(ranks_) * (ranks_ - ranks_per_node_)};
   }
 
   IdealIteration cost(const Step& step)
   {
     Bytes bytes = 0;
     Bytes busiest = 0;
-    bool uses_network = false;
+    double messages = 0;
     for (const RankMessage& message : step.messages) {
       const int from = node_of(message.from);
       const int to = node_of(message.to);
       if (from == to)
         continue;
-      uses_network = true;
+      ++messages;
       bytes += message.bytes;
       busiest = std::max({busiest, loads_[from].out += message.bytes, loads_[to].in += message.bytes});
     }
@@ -76,8 +78,8 @@ private:
     else // Many steps of few messages must not each cost a pass over the nodes.
       for (const RankMessage& message : step.messages)
         loads_[node_of(message.from)] = loads_[node_of(message.to)] = {};
-    const Seconds travel = uses_network ? ideal_transfer(busiest, 1, cluster_) : 0;
-    return {step.compute + std::max(step.overlapped, travel), step.compute + step.overlapped, bytes};
+    const Seconds travel = messages > 0 ? ideal_transfer(busiest, 1, cluster_) : 0;
+    return {step.compute + std::max(step.overlapped, travel), step.compute + step.overlapped, bytes, messages};
   }
 
   int node_of(int rank) const { return ranks_per_node_ == 1 ? rank : rank / ranks_per_node_; }

@@ -10,7 +10,21 @@ namespace clustersim {
 struct IdealIteration {
   Seconds total = 0;
   Seconds compute = 0; ///< The part of it that would remain if messages took no time.
-  Bytes bytes = 0;     ///< That all nodes together put on the network.
+  Bytes bytes = 0;     ///< That all nodes together put on the network,
+  double messages = 0; ///< and in how many messages.
+};
+
+/// What jobs put on the network.
+struct Traffic {
+  Bytes bytes = 0;
+  double messages = 0;
+
+  /// For `time` of undisturbed iterating.
+  void add(const IdealIteration& ideal, Seconds time)
+  {
+    bytes += ideal.bytes * time / ideal.total;
+    messages += ideal.messages * time / ideal.total;
+  }
 };
 
 /// The time for one node's `bytes`, in so many dependent steps. Throws InputError if `cluster` has no link.

@@ -1,7 +1,6 @@
 #include "workload/mismatch.hpp"
 
 #include "base/text.hpp"
-#include "workload/batsim/programs.hpp"
 
 #include <fmt/core.h>
 
@@ -32,8 +31,7 @@ Warning unlikely_load(const Workload& workload, int nodes)
   double node_seconds = 0;
   for (const Job& job : workload.jobs)
     node_seconds += job.nodes <= nodes ? job.nodes * std::min(job.runtime, job.walltime) : 0;
-  if (workload.jobs.size() < fewest_jobs || first->submit == last->submit || node_seconds == 0 ||
-      jobs_needing_platform(workload) > 0)
+  if (workload.jobs.size() < fewest_jobs || first->submit == last->submit || node_seconds == 0)
     return std::nullopt;
   const double load = node_seconds / nodes / (last->submit - first->submit);
   if (0.05 <= load && load <= 1)
@@ -59,7 +57,7 @@ Warning inflated_by_whole_nodes(const Workload& workload)
     used += job.cores * job.runtime;
     held += job.nodes * job.runtime;
   }
-  if (held * cores_per_node <= 1.1 * used || jobs_needing_platform(workload) > 0)
+  if (held * cores_per_node <= 1.1 * used)
     return std::nullopt;
   return fmt::format("rounding jobs up to whole nodes of {} inflates the load by {:.0f}%; nodes are not shared",
                      count_of(cores_per_node, "core"), 100 * (held * cores_per_node / used - 1));

@@ -42,7 +42,7 @@ AppModel app_of(const char* name, std::function<void(Rank&)> rule)
 
 TEST_CASE("eight flows share one global link, unless the router spreads them")
 {
-  const NetworkChoice network = GENERATE(NetworkChoice::packet, NetworkChoice::flow);
+  const NetworkChoice network = GENERATE(NetworkChoice::packet, NetworkChoice::flow, NetworkChoice::simgrid);
   const auto run = [&](const char* router) {
     return simulate(read_platform("dragonfly-72"), read_workload(source_file("tests/cases/shift.csv")),
                     {.apps = case_apps(), .network = network, .router = router});
@@ -57,8 +57,52 @@ TEST_CASE("eight flows share one global link, unless the router spreads them")
   // One of the 36 links is full in both directions.
   CHECK(minimal.summary.global_link_load.value() == Approx(1.0 / 36).epsilon(0.05));
   CHECK(run("valiant").jobs[0].execution < 0.75 * shared);
-  CHECK(has_warning(run("par"), "all adaptive routers alike") == (network == NetworkChoice::flow));
+  CHECK(has_warning(run("par"), "all adaptive routers alike") == (network != NetworkChoice::packet));
   CHECK(run("ugal").jobs[0].execution < 0.75 * shared);
+}
+
+TEST_CASE("a job's contention with itself is told from what others cause")
+{
+  // Each job has four nodes in group 0 and four in group 1, and one global link joins those.
+  const AppModel across = app_of("x", [](Rank& rank) {
+    rank.send((rank.number() + 4) % 8, 1e6);
+    rank.receive((rank.number() + 4) % 8);
+  });
+  const auto halves = scheduler_of([](SchedulerView& view) {
+    for (const JobIndex job : view.queue())
+      view.start(job, NodeSet::parse(job == 0 ? "0-3 8-11" : "4-7 12-15"));
+  });
+  const Results results =
+      simulate(read_platform("dragonfly-72"), csv("submit,nodes,app,iterations\n0,8,x,20\n0,8,x,20\n"),
+               {.scheduler = halves,
+                .apps = {across},
+                .network = GENERATE(NetworkChoice::packet, NetworkChoice::flow),
+                .router = "minimal"});
+  const Seconds ideal = 20 * 1e6 / 25e9;
+  CHECK(std::max(results.jobs[0].execution, results.jobs[1].execution) == Approx(8 * ideal).epsilon(0.05));
+  CHECK(results.times[0].self_contention.value() == Approx(3 * ideal).epsilon(0.05));
+}
+
+TEST_CASE("jobs share the backbone of a flat cluster, and the uplinks of a fat tree")
+{
+  const NetworkChoice network = GENERATE(NetworkChoice::flow, NetworkChoice::simgrid);
+  const AppModel across = app_of("x", [](Rank& rank) {
+    rank.send((rank.number() + rank.count() / 2) % rank.count(), 1e9);
+    rank.receive((rank.number() + rank.count() / 2) % rank.count());
+  });
+  const auto run = [&](const std::string& attributes, const char* rows) {
+    const std::string xml = R"(<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-7" speed="1Gf"
+        bw="1GBps" lat="1us" )" +
+                            attributes + "/></platform>";
+    return simulate(read_platform(Scratch().write("p.xml", xml)),
+                    csv(std::string("submit,nodes,app,iterations\n") + rows), {.apps = {across}, .network = network})
+        .jobs[0]
+        .execution;
+  };
+  CHECK(run("", "0,4,x,3\n0,4,x,3\n") == Approx(3).epsilon(0.001));
+  CHECK(run(R"(bb_bw="2GBps" bb_lat="0us")", "0,4,x,3\n") == Approx(3 * 4 / 2).epsilon(0.001));
+  CHECK(run(R"(bb_bw="2GBps" bb_lat="0us")", "0,4,x,3\n0,4,x,3\n") == Approx(3 * 8 / 2).epsilon(0.01));
+  CHECK(run(R"(topology="FAT_TREE" topo_parameters="2;4,2;1,1;1,1")", "0,8,x,3\n") == Approx(3 * 4).epsilon(0.001));
 }
 
 TEST_CASE("jobs that write at once share the storage")
@@ -109,7 +153,9 @@ TEST_CASE("what cannot be simulated is said")
   CHECK(has_warning(simulate(flat_4(), plain, {.network = NetworkChoice::packet}), "--network has no effect"));
   const Workload iterating = csv("submit,nodes,app,iterations\n0,2,fft,1\n");
   CHECK_THROWS_WITH(simulate(flat_4(), iterating), Contains("no iteration for its application 'fft'"));
-  CHECK_THROWS_WITH(simulate(flat_4(), iterating, {.apps = case_apps()}), Contains("--network ideal"));
+  CHECK_THROWS_WITH(simulate(flat_4(), iterating, {.apps = case_apps(), .network = NetworkChoice::packet}),
+                    Contains("--network flow"));
+  CHECK(has_warning(simulate(flat_4(), iterating, {.apps = case_apps(), .router = "par"}), "only a Dragonfly"));
 
   // The messages match, but each rank waits for the other's before it sends its own.
   const AppModel stuck = app_of("fft", [](Rank& rank) {
@@ -162,12 +208,13 @@ TEST_CASE("with applications")
       job.runtime *= 3e-6;
       job.walltime *= 3e-6;
     }
-    const Results results = simulate(platform, workload,
-                                     {.scheduler = *rc::gen::element("easy", "conservative", "equilibrio"),
-                                      .placement = "random",
-                                      .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
-                                      .apps = apps,
-                                      .network = *rc::gen::element(NetworkChoice::flow, NetworkChoice::packet)});
+    const Results results =
+        simulate(platform, workload,
+                 {.scheduler = *rc::gen::element("easy", "conservative", "equilibrio"),
+                  .placement = "random",
+                  .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
+                  .apps = apps,
+                  .network = *rc::gen::element(NetworkChoice::flow, NetworkChoice::packet, NetworkChoice::simgrid)});
     for (std::size_t job = 0; job < results.jobs.size(); ++job) {
       const JobTimes& times = results.times.at(job);
       RC_ASSERT(results.jobs[job].execution >= times.undisturbed - 1e-12);

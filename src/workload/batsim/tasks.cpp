@@ -47,7 +47,6 @@ public:
   /// In a large job, one partner takes the bytes for a run of neighbours, so that messages grow only with the nodes.
   void iterate(Rank& rank) const override
   {
-    constexpr std::int64_t most_partners = 128;
     const int self = rank.number();
     const int nodes = rank.count();
     const std::int64_t partners = std::min<std::int64_t>(nodes - 1, most_partners);

@@ -8,6 +8,9 @@
 
 namespace clustersim::batsim {
 
+/// The most nodes that one node of a homogeneous task sends to.
+inline constexpr int most_partners = 128;
+
 /// A job's size. Each of its resources runs one executor of a parallel task.
 struct Executors {
   int count = 1;
