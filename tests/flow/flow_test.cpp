@@ -222,7 +222,7 @@ TEST_CASE("one message takes its latency and the time of its slowest link")
 
 TEST_CASE("a full link holds up a job that shares only the links before it")
 {
-  // Router 0 reaches group 8 through router 3. The light job has that local link, of which the other uses a quarter.
+  // The light job crosses the link from router 0 to router 3, as does one of the heavy job's four flows to group 8.
   const AppModel light = app_of(R"({"op": "shift", "distance": 1, "bytes": 64})");
   const auto slowdown = [&](double global_bandwidth) {
     Cluster cluster = small;
@@ -234,7 +234,7 @@ TEST_CASE("a full link holds up a job that shares only the links before it")
     run.begin(1, heavy, NodeSet::parse("0 2 4 6 64 66 68 70"));
     return run.iteration(0) / alone;
   };
-  // By its share of the time, the heavy job takes more of that link if the global link does not hold it back.
+  // A faster global link lets the heavy job use more of that link, and yet the light job gains.
   CHECK(slowdown(bandwidth) > 2);
   CHECK(slowdown(bandwidth) > slowdown(4 * bandwidth));
 }
