@@ -92,7 +92,7 @@ SimGridFabric::SimGridFabric(const Platform& platform) : name_(platform.name), n
   hosts_ = platform.xml.empty() ? build_one_switch(platform) : build_from_xml(platform);
   // The names of a fat tree's links hold a count that goes on from run to run, so compare numbers by value.
   std::vector<s4u::Link*> links = s4u::Engine::get_instance()->get_all_links();
-  std::ranges::stable_sort(links, [](const s4u::Link* one, const s4u::Link* other) {
+  std::ranges::sort(links, [](const s4u::Link* one, const s4u::Link* other) {
     return strverscmp(one->get_cname(), other->get_cname()) < 0;
   });
   for (const s4u::Link* link : links)
