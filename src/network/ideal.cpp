@@ -117,6 +117,8 @@ IdealIteration ideal_iteration(const AppModel& app, int nodes, const Cluster& cl
         throw InputError("one of its operations is a null pointer");
       add(sum, network.cost(*operation));
     }
+    // Empty messages, as in a barrier, still cross the network. The other models carry them as one byte.
+    sum.bytes = std::max(sum.bytes, sum.messages);
     return sum;
   });
 }

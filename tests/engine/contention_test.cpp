@@ -61,6 +61,22 @@ TEST_CASE("eight flows share one global link, unless the router spreads them")
   CHECK(run("ugal").jobs[0].execution < 0.75 * shared);
 }
 
+TEST_CASE("empty messages take their route's latency, as communication")
+{
+  const AppModel across = app_of("x", [](Rank& rank) {
+    rank.send((rank.number() + 8) % 16, 0);
+    rank.receive((rank.number() + 8) % 16);
+  });
+  const NetworkChoice network = GENERATE(NetworkChoice::packet, NetworkChoice::flow, NetworkChoice::simgrid);
+  const Results results = simulate(read_platform("dragonfly-72"), csv("submit,nodes,app,iterations\n0,16,x,10\n"),
+                                   {.apps = {across}, .network = network, .router = "minimal"});
+  // Two node links, a global one and two routers; at most two local links and two routers more.
+  CHECK(results.jobs[0].execution >= 10 * 700e-9);
+  CHECK(results.jobs[0].execution <= 10 * 965e-9);
+  CHECK(results.times[0].compute == 0);
+  CHECK(results.times[0].communication == Approx(results.jobs[0].execution));
+}
+
 TEST_CASE("a job's contention with itself is told from what others cause")
 {
   // Each job has four nodes in group 0 and four in group 1, and one global link joins those.
