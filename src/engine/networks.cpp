@@ -61,7 +61,8 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
   if (choice == NetworkChoice::packet) {
     if (!on_dragonfly)
       throw InputError("--network packet needs a platform that is one Dragonfly, and " + quote(platform.name) +
-                       " is not; --network flow and --network simgrid work on other topologies");
+                       " is not; --network flow and --network simgrid also work on platforms without a Dragonfly, "
+                       "and --network ideal on any");
     warn_if_slow("packet", std::max(traffic.bytes / cluster.dragonfly->packet_size, traffic.messages), "packets",
                  packets_per_second, warnings);
     return packet_model(cluster, options, router);
