@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares the flow model with the packet model on seeded random mixes of jobs that run at the same time."""
+"""Compares the flow model with the packet model, or SimGrid's, on seeded random mixes of simultaneous jobs."""
 
 import argparse
 import csv
@@ -29,6 +29,16 @@ PLATFORM = """<platform version="4.1">
     <prop id="local_lat" value="30ns"/> <prop id="global_lat" value="300ns"/> <prop id="router_lat" value="100ns"/>
     <prop id="packet_size" value="4KiB"/> <prop id="vc_buffer" value="64KiB"/>
   </cluster>
+</platform>
+"""
+# The packet model has only Dragonflies, so on these machines of 72 nodes the reference is SimGrid's network.
+TOPOLOGIES = {
+    "flat": 'bb_bw="450GBps" bb_lat="100ns"',
+    "torus": 'topology="TORUS" topo_parameters="6,4,3"',
+    "fat-tree": 'topology="FAT_TREE" topo_parameters="2;8,9;1,4;1,1"',
+}
+OTHER_PLATFORM = """<platform version="4.1">
+  <cluster id="compute" prefix="node-" suffix="" radical="0-71" speed="1Gf" bw="25GBps" lat="100ns" {}/>
 </platform>
 """
 ROUTERS = ("minimal", "ugal", "minimal", "par", "valiant")
@@ -95,10 +105,13 @@ def simulate(platform: str, jobs: Sequence[Job], options: Sequence[str], cache: 
             return sorted(csv.DictReader(table), key=lambda row: int(row["job_id"]))
 
 
-def compare(nodes: int, seed: int, router: str, cache: Path | None) -> list[Miss]:
+def compare(nodes: int, seed: int, router: str, topology: str | None, cache: Path | None) -> list[Miss]:
     """Two to five jobs fill most of the machine. On the ideal network each communicates for 30 to 90% of its time."""
     dice = random.Random(seed)
-    platform = PLATFORM.format(*MACHINES[nodes], last=nodes - 1)
+    if topology:
+        platform, reference, routing = OTHER_PLATFORM.format(TOPOLOGIES[topology]), "simgrid", []
+    else:
+        platform, reference, routing = PLATFORM.format(*MACHINES[nodes], last=nodes - 1), "packet", ["--router", router]
     weights = [dice.uniform(1, 3) for _ in range(dice.randint(2, 5))]
     used = nodes * dice.uniform(0.75, 1)
     jobs = [draw_job(dice, int(used * weight / sum(weights))) for weight in weights]
@@ -109,13 +122,13 @@ def compare(nodes: int, seed: int, router: str, cache: Path | None) -> list[Miss
         job.iterations = max(FEWEST_ITERATIONS, round(dice.uniform(1e-3, 2e-3) / iteration_s))
 
     placement = PLACEMENTS[seed % len(PLACEMENTS)]
-    options = ["--router", router, "--placement", placement, "--seed", str(seed), "--network"]
-    packet = simulate(platform, jobs, [*options, "packet"], cache)
+    options = [*routing, "--placement", placement, "--seed", str(seed), "--network"]
+    truths = simulate(platform, jobs, [*options, reference], cache)
     flow = simulate(platform, jobs, [*options, "flow"])
     columns = ("execution_time", "communication_time")
     return [
         Miss(seed, router, placement, job.pattern, *(float(ours[name]) / float(truth[name]) - 1 for name in columns))
-        for job, ours, truth in zip(jobs, flow, packet, strict=True)
+        for job, ours, truth in zip(jobs, flow, truths, strict=True)
     ]
 
 
@@ -131,17 +144,20 @@ def print_rows(misses: Sequence[Miss], label: Callable[[Miss], str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, choices=MACHINES, default=72)
+    machine = parser.add_mutually_exclusive_group()
+    machine.add_argument("--nodes", type=int, choices=MACHINES, default=72, help="of a Dragonfly")
+    machine.add_argument("--topology", choices=TOPOLOGIES, help="72 nodes with fixed routes, against --network simgrid")
     parser.add_argument("--mixes", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=1, help="the model was tuned on seeds from 1000")
     parser.add_argument("--routers", nargs="+", default=ROUTERS, help="taken in turn")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps the packet model's results between calls")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the reference's results between calls")
     options = parser.parse_args()
 
     cache = options.cache.resolve() if options.cache else None
     misses = []
     for seed in range(options.first_seed, options.first_seed + options.mixes):
-        misses += compare(options.nodes, seed, options.routers[seed % len(options.routers)], cache)
+        router = "none" if options.topology else options.routers[seed % len(options.routers)]
+        misses += compare(options.nodes, seed, router, options.topology, cache)
     print("| Jobs | Count | Runtime: mean error | worst | bias | Communication: mean error | worst | bias |")
     print("|---" * 8 + "|")
     print_rows(misses, lambda _: "all")
