@@ -13,11 +13,16 @@
 namespace clustersim {
 namespace {
 
+std::string plural(const std::string& kind)
+{
+  return kind.ends_with('y') ? kind.substr(0, kind.size() - 1) + "ies" : kind + "s";
+}
+
 std::string policy_list(const PolicyNames& policies)
 {
   std::string text = policies.kind() == "operation"
                          ? "operations ({\"op\": NAME, \"key\": value, ...} in a file for --apps)\n"
-                         : fmt::format("{0}s (--{0} NAME:key=value,...)\n", policies.kind());
+                         : fmt::format("{} (--{} NAME:key=value,...)\n", plural(policies.kind()), policies.kind());
   for (const PolicyInfo& policy : policies.entries()) {
     text += fmt::format("  {:<23} {}\n", policy.name, policy.help);
     for (const Parameter& parameter : policy.parameters)
@@ -43,7 +48,7 @@ void list(Settings& settings)
   std::vector<const PolicyNames*> all = registry.kinds();
   all.push_back(&pattern_names());
   for (const PolicyNames* policies : all) {
-    kinds.push_back(policies->kind() + "s");
+    kinds.push_back(plural(policies->kind()));
     sections.push_back(policy_list(*policies));
   }
   for (const char* folder : {"platforms", "traces", "applications"}) {
@@ -55,8 +60,8 @@ void list(Settings& settings)
     return;
   }
   print(sections[settings.parse("kind", [&](const std::string& kind) {
-    const bool is_singular = std::ranges::count(kinds, lower_case(kind) + "s") > 0;
-    return parse_choice(is_singular ? kind + "s" : kind, kinds);
+    const bool is_singular = std::ranges::count(kinds, plural(lower_case(kind))) > 0;
+    return parse_choice(is_singular ? plural(lower_case(kind)) : kind, kinds);
   })]);
 }
 

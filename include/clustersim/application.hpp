@@ -5,7 +5,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace clustersim {
@@ -40,6 +43,23 @@ public:
   virtual void iterate(Rank& rank) const = 0;
 };
 
+/// One row of a cap table. CPU figures are per node, GPU figures per GPU, and a cap that was not set is infinite.
+struct CapMeasurement {
+  Watts cpu_cap = never;
+  Watts gpu_cap = never;
+  std::optional<Seconds> runtime = {};
+  std::optional<Watts> cpu_power = {};
+  std::optional<Watts> gpu_power = {};
+};
+
+/// One row of a scaling table.
+struct ScalingMeasurement {
+  int gpus = 1;
+  Seconds runtime = 0;
+  std::optional<Joules> gpu_energy = {};      ///< Of those GPUs together.
+  std::map<std::string, double> profile = {}; ///< The table's other numbers, by column.
+};
+
 /// What the jobs that name this application do.
 struct AppModel {
   /// Per node.
@@ -49,11 +69,25 @@ struct AppModel {
     Seconds every = never;
   };
 
+  /// Uncapped, per node and per GPU. docs/power.md says what stands in for a figure that is left out.
+  struct Draw {
+    std::optional<Watts> cpu = {};
+    std::optional<Watts> gpu = {};
+  };
+  struct Power {
+    Draw computing = {};
+    Draw communicating = {};
+    Draw io = {};
+  };
+
   Label name;
   std::vector<std::shared_ptr<const Application>> iteration = {}; ///< Every rank runs these in turn, again and again.
   int ranks_per_node = 1;
   Io io = {};
   double share = 0; ///< The weight with which jobs that name no application are given this one.
+  Power power = {};
+  std::vector<CapMeasurement> caps = {};
+  std::vector<ScalingMeasurement> scaling = {};
 };
 
 struct Registry;

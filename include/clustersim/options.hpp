@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clustersim/registry.hpp>
+#include <clustersim/time_series.hpp>
 
 #include <memory>
 #include <string>
@@ -32,6 +33,13 @@ enum class Overrun {
 /// How jobs that communicate slow each other down; docs/networks.md compares them.
 enum class NetworkChoice { flow, ideal, packet, simgrid };
 
+/// The most that the whole machine may draw, in one of three ways.
+struct PowerCap {
+  Watts watts = never;
+  double share_of_peak = 0;
+  TimeSeries series = {};
+};
+
 /// Follows a run.
 class Observer {
 public:
@@ -56,6 +64,12 @@ struct Options {
   std::vector<AppModel> apps = {};
   NetworkChoice network = NetworkChoice::flow;
   Choice<Router> router = "ugal";
+  bool share_nodes = false; ///< Jobs smaller than a node may share one, by cores and GPUs.
+  PowerCap power_cap = {};
+  Choice<PowerPolicy> power_policy = "uniform";
+  Seconds sleep_after = never; ///< A node that has been idle for so long goes to sleep.
+  TimeSeries carbon = {};      ///< Of the grid, in grams per kWh.
+  Alignment align = Alignment::none;
   std::vector<std::shared_ptr<Observer>> observers = {};
   Registry registry = {}; ///< Where policies' names are looked up.
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clustersim/units.hpp>
+#include <clustersim/node_power.hpp>
 
 #include <filesystem>
 #include <map>
@@ -44,10 +44,13 @@ struct Cluster {
   int nodes = 1;
   int cores = 1;                            ///< Per node.
   int gpus = 0;                             ///< Per node.
-  double flops = 1e9;                       ///< Per core.
+  double flops = 1e9;                       ///< Per core, in its fastest pstate.
   Link link;                                ///< Of each node; all zero for a single host.
   std::optional<Dragonfly> dragonfly;       ///< Its nodes fill the routers in order, perhaps not all of them.
   std::map<std::string, std::string> props; ///< Every `<prop>`, as written.
+  NodePower power;
+  int switches = 0; ///< That draw `switch_power`.
+  DevicePower switch_power;
 };
 
 /// The file system that all nodes share. A rate of 0 is no limit.
@@ -63,6 +66,8 @@ struct Platform {
   std::string name;
   std::vector<Cluster> clusters; ///< Nodes are numbered from 0 through these, in order.
   Storage storage;
+  double conversion_loss = 0; ///< The share of the machine's draw that its power supplies lose.
+  double pue = 1;             ///< The facility's energy over the machine's.
   std::vector<std::string> warnings;
   /// The text that was read, which gives the links and routes of a platform that is not one Dragonfly. If it is empty,
   /// each node has its cluster's `link` to one switch.

@@ -3,6 +3,7 @@
 #include <clustersim/application.hpp>
 #include <clustersim/parameters.hpp>
 #include <clustersim/placement.hpp>
+#include <clustersim/power_policy.hpp>
 #include <clustersim/router.hpp>
 #include <clustersim/scheduler.hpp>
 
@@ -77,11 +78,15 @@ struct Registry {
   /// Adds the policies of a shared library that uses CLUSTERSIM_PLUGIN. It stays loaded until the process ends.
   void load(const std::filesystem::path& library);
 
-  std::vector<const PolicyNames*> kinds() const { return {&schedulers, &placements, &routers, &operations}; }
+  std::vector<const PolicyNames*> kinds() const
+  {
+    return {&schedulers, &placements, &routers, &power_policies, &operations};
+  }
 
   Catalog<Scheduler> schedulers{"scheduler"};
   Catalog<Placement> placements{"placement"};
   Catalog<Router> routers{"router"};
+  Catalog<PowerPolicy> power_policies{"power-policy"};
   Catalog<Application> operations{"operation"}; ///< For the "op" of an applications file.
 };
 

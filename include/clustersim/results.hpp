@@ -11,8 +11,8 @@
 
 namespace clustersim {
 
-/// Results hold only the last three.
-enum class JobState : std::uint8_t { unsubmitted, waiting, running, completed, walltime_reached, rejected };
+/// Results hold only the last four.
+enum class JobState : std::uint8_t { unsubmitted, waiting, running, completed, walltime_reached, rejected, killed };
 
 /// What happened to one job. Times are on the trace's own clock.
 struct JobResult {
@@ -28,7 +28,7 @@ struct JobResult {
   Seconds finish = never;
   Seconds execution = 0; ///< finish - start, without the rounding of either.
   NodeSet allocation;
-  Label reason; ///< Why it was rejected.
+  Label reason; ///< Why it was rejected, or killed before its walltime.
 
   bool ran() const { return finish != never; }
   Seconds wait() const { return start - submit; }
@@ -36,17 +36,30 @@ struct JobResult {
   double bounded_slowdown() const;
 };
 
-/// Where the time of one job went. Compute, communication and I/O add up to its execution.
+/// Where the time of one job went. Compute, communication, I/O and suspension add up to its execution.
 struct JobTimes {
   Seconds undisturbed = 0; ///< What the work that it did takes when nothing slows it.
   Seconds compute = 0;
   Seconds communication = 0;
   Seconds io = 0;
+  Seconds suspended = 0;
   /// The part of its delay that it would have on the same nodes of an empty machine, where the model can tell.
   std::optional<Seconds> self_contention;
   std::uint64_t packets = 0; ///< These three are counted at packet level only.
   Seconds total_packet_latency = 0;
   std::uint64_t total_hops = 0;
+};
+
+struct JobEnergy {
+  Joules energy = 0;   ///< Of its nodes, or its part of a shared one.
+  double carbon_g = 0; ///< For that energy with conversion loss and PUE; 0 without a carbon series.
+};
+
+/// What the machine draws from `time` until the next sample.
+struct PowerSample {
+  Seconds time = 0;
+  Watts power = 0;
+  Watts cap = never;
 };
 
 /// Each member is a key of summary.json; docs/results.md defines them. A figure that no job contributes to is empty.
@@ -83,18 +96,34 @@ struct Summary {
   std::optional<double> global_link_load;
   std::optional<double> storage_read_load;
   std::optional<double> storage_write_load;
+  std::optional<Joules> energy_j;
+  std::optional<Joules> job_energy_j;
+  std::optional<Joules> idle_energy_j;
+  std::optional<Joules> shared_energy_j;
+  std::optional<Joules> facility_energy_j;
+  std::optional<double> energy_delay_product_js;
+  std::optional<Watts> mean_power_w;
+  std::optional<Watts> peak_power_w;
+  std::optional<double> assumed_power_share;
+  std::optional<double> asleep_share;
+  std::optional<Seconds> time_slowed_by_cap_s;
+  std::optional<Seconds> time_above_cap_s;
+  std::optional<double> carbon_kg;
+  std::size_t jobs_suspended = 0;
 };
 
 struct Results {
   std::string workload_name;
   std::vector<JobResult> jobs; ///< By JobIndex.
-  std::vector<JobTimes> times; ///< The same; empty if no job has an application model or any I/O.
+  std::vector<JobTimes> times; ///< The same; empty if no job has a model or any I/O, and power slows none.
   Summary summary;
-  std::vector<std::string> warnings; ///< Those of the platform and the workload too.
+  std::vector<std::string> warnings;   ///< Those of the platform and the workload too.
+  std::vector<JobEnergy> energy = {};  ///< By JobIndex. Both are empty if the platform has no power figures.
+  std::vector<PowerSample> power = {}; ///< From the first submission to the last end.
 };
 
-/// Writes jobs.csv and summary.json into `folder`, which is made if need be. Earlier results there are replaced whole
-/// or not at all.
+/// Writes jobs.csv, summary.json and power.csv into `folder`, which is made if need be. Earlier results there are
+/// replaced whole or not at all.
 void write_results(const Results& results, const std::filesystem::path& folder);
 
 } // namespace clustersim

@@ -47,6 +47,9 @@ public:
   virtual std::optional<Bytes> expected_io(JobIndex job) const = 0;
   /// Whether it waits and may start now, under every constraint of the simulation.
   virtual bool fits(JobIndex job) const = 0;
+  /// Of the grid, in grams per kWh, at a time that is not in the future; empty without `Options::carbon`, and before
+  /// that series begins.
+  virtual std::optional<double> carbon_intensity(Seconds time) const = 0;
 
   /// On the nodes that the placement chooses.
   virtual void start(JobIndex job) = 0;
@@ -54,6 +57,8 @@ public:
   virtual void reject(JobIndex job, std::string_view reason) = 0;
   /// Adds a job, which joins the queue at its submit time, or at once if that has passed, and causes another call.
   virtual JobIndex submit(Job job) = 0;
+  /// Puts nodes, busy or idle, in one of their `NodePower::states`.
+  virtual void set_pstate(const NodeSet& nodes, int state) = 0;
   /// Asks for a call at a later time. The run still ends once every job has.
   virtual void wake_at(Seconds time) = 0;
   /// Adds to `Results::warnings`, once for each text.

@@ -114,6 +114,12 @@ double parse_quantity(std::string_view text, Dimension dimension)
   return value;
 }
 
+bool is_quantity(std::string_view text)
+{
+  const std::size_t number_ends = text.find_last_of("0123456789") + 1;
+  return to_number(trim(text.substr(0, number_ends))) && text.find_first_of("./_", number_ends) == text.npos;
+}
+
 std::string format_quantity(double value, Dimension dimension)
 {
   const auto& shown = measure_of(dimension).shown;

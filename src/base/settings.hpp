@@ -13,9 +13,10 @@ struct Option {
     flag = 1,       ///< Takes no value.
     positional = 2, ///< Given without its name, and required.
     repeated = 4,
-    path = 8,     ///< In a config file, relative to that file.
-    numeric = 16, ///< Saved as a JSON number.
-    unsaved = 32, ///< Changes no result, so config.json leaves it out.
+    path = 8,         ///< In a config file, relative to that file.
+    numeric = 16,     ///< Saved as a JSON number.
+    unsaved = 32,     ///< Changes no result, so config.json leaves it out.
+    or_quantity = 64, ///< With `path`: a value such as 2MW is no path.
   };
 
   std::string name;
@@ -25,6 +26,7 @@ struct Option {
   unsigned traits = 0;
 
   bool is(Trait trait) const { return (traits & trait) != 0; }
+  bool names_file(std::string_view value) const { return is(path) && !(is(or_quantity) && is_quantity(value)); }
 };
 
 /// The values of a command's options. A value that cannot be read throws an InputError that says where it was given.

@@ -11,14 +11,15 @@
 namespace clustersim {
 
 std::shared_ptr<Contention> Contention::make(Platform& platform, Workload& workload, const Options& options,
-                                             SimGridSession& session)
+                                             SimGridSession& session, bool can_slow_jobs)
 {
   add_figures_from_routes(platform, workload, options, session);
   auto contention = std::make_shared<Contention>(platform, options);
   contention->plans_.apply(workload, options.seed);
   contention->network_ =
       choose_network(platform, options, contention->router_, session, contention->plans_.traffic(), workload.warnings);
-  return contention->plans_.has_any() ? contention : nullptr;
+  contention->is_batsim_workload_ = workload.format == TraceFormat::batsim;
+  return contention->plans_.has_any() || can_slow_jobs ? contention : nullptr;
 }
 
 Contention::Contention(const Platform& platform, const Options& options)
@@ -41,9 +42,30 @@ std::optional<JobPhase> Contention::Course::take_phase()
   return std::nullopt;
 }
 
+/// A trace's seconds and an application's are those of any host in its fastest pstate. Batsim's tasks are counted in
+/// flops, and its delays follow no processor.
+double Contention::Course::speed() const
+{
+  const bool is_delay = is_in_batsim_profile && !phase.is_task && phase.ideal.total == 0;
+  return power_speed.by_caps * (is_delay ? 1 : power_speed.by_pstate) * (phase.is_task ? host_speed : 1);
+}
+
 double Contention::Course::own_rate() const
 {
-  return speed() < 1 ? phase.ideal.total / std::max(phase.ideal.total, phase.ideal.compute / speed()) : 1;
+  const IdealIteration& ideal = phase.ideal;
+  if (ideal.bytes == 0 || is_suspended())
+    return speed();
+  const Seconds compute = ideal.compute / speed();
+  return ideal.total / (phase.is_task ? std::max(ideal.total, compute) : ideal.total + (compute - ideal.compute));
+}
+
+void Contention::Course::count_speed(Seconds now)
+{
+  const Seconds elapsed = now - std::exchange(speed_since, now);
+  if (is_suspended())
+    suspended += elapsed;
+  else
+    slowed_by += elapsed * (1 - speed());
 }
 
 Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes)
@@ -54,17 +76,20 @@ Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, con
     const std::shared_ptr<ProfilePlan> profile = plans_.profile_of(index, job);
     courses_.insert(index, {profile ? JobPlan() : plans_.of(job), profile,
                             network_ ? Random(seed_, "ranks of " + job.id).bits() : 0, plans_.speed_of(nodes)});
+    courses_[index].is_in_batsim_profile = is_batsim_workload_;
     times_.resize(std::max<std::size_t>(times_.size(), std::size_t{index} + 1));
   }
   Course& course = courses_[index];
   const JobPhase& phase = course.phase = course.take_phase().value_or(JobPhase());
-  course.phase_began = now;
+  course.phase_began = course.speed_since = now;
+  course.slowed_by = course.suspended = 0;
   course.on_network = false;
   if (phase.end == 0)
     return never;
 
   if (phase.bytes > 0) {
-    storage_->begin(now, index, phase.direction, phase.bytes, nodes);
+    if (!course.is_suspended())
+      storage_->begin(now, index, phase.direction, phase.bytes, nodes);
   } else if (network_ && phase.ideal.bytes > 0) {
     const Seconds end = overrun_ == Overrun::allow ? phase.end : std::min(phase.end, job.walltime);
     course.on_network = end > phase.begin;
@@ -79,6 +104,43 @@ Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, con
   return phase.end;
 }
 
+void Contention::set_speed(Seconds now, JobIndex job, Speed speed, const NodeSet& nodes)
+{
+  Course& course = courses_[job];
+  course.count_speed(now);
+  const bool was_suspended = course.is_suspended();
+  course.power_speed = speed;
+  if (const JobPhase& phase = course.phase; phase.bytes > 0 && was_suspended && !course.is_suspended())
+    storage_->begin(now, job, phase.direction, phase.bytes, nodes);
+  else if (phase.bytes > 0 && !was_suspended && course.is_suspended())
+    storage_->end(now, job);
+  apply_speed(now, job, course);
+}
+
+Activity Contention::activity(JobIndex job, double rate) const
+{
+  const Course& course = courses_[job];
+  const IdealIteration& ideal = course.phase.ideal;
+  if (course.phase.bytes > 0)
+    return {0, 0, 1};
+  if (ideal.bytes == 0 || course.is_suspended())
+    return {};
+  const double computing =
+      std::min((rate > 0 ? rate : course.own_rate()) * ideal.compute / ideal.total / course.speed(), 1.0);
+  return {computing, 1 - computing, 0};
+}
+
+std::vector<std::pair<JobIndex, Activity>> Contention::take_activities(Seconds elapsed)
+{
+  std::vector<std::pair<JobIndex, Activity>> activities;
+  if (network_)
+    for (const auto& [job, computed] : network_->take_computing()) {
+      const double computing = std::min(computed / elapsed, 1.0);
+      activities.push_back({job, {computing, 1 - computing, 0}});
+    }
+  return activities;
+}
+
 void Contention::apply_speed(Seconds now, JobIndex index, const Course& course)
 {
   if (course.on_network)
@@ -89,16 +151,20 @@ void Contention::apply_speed(Seconds now, JobIndex index, const Course& course)
 
 void Contention::end_job(Seconds now, JobIndex index, Seconds progress)
 {
-  end_phase(now, index, courses_.erase(index), progress);
+  end_phase(now, index, courses_[index], progress);
+  courses_.erase(index);
 }
 
-void Contention::end_phase(Seconds now, JobIndex index, const Course& course, Seconds progress)
+void Contention::end_phase(Seconds now, JobIndex index, Course& course, Seconds progress)
 {
   JobTimes& times = times_[index];
-  const Seconds elapsed = now - course.phase_began;
+  course.count_speed(now);
+  times.suspended += course.suspended;
+  const Seconds elapsed = std::max(now - course.phase_began - course.suspended, 0.0);
   Seconds done = std::clamp(progress, course.phase.begin, course.phase.end) - course.phase.begin;
   if (course.phase.bytes > 0) {
-    storage_->end(now, index);
+    if (!course.is_suspended())
+      storage_->end(now, index);
     times.io += elapsed;
     times.undisturbed += done;
     return;
@@ -117,18 +183,22 @@ void Contention::end_phase(Seconds now, JobIndex index, const Course& course, Se
     times.total_packet_latency += report.total_packet_latency;
     times.total_hops += report.total_hops;
   }
-  const Seconds compute = (ideal.bytes > 0 ? done * ideal.compute / ideal.total : done) / course.speed();
+  const double mean_speed = course.slowed_by > 0 ? 1 - course.slowed_by / elapsed : 1;
+  const Seconds running = course.on_network || mean_speed < 1 ? elapsed : done;
+  const Seconds compute =
+      ideal.bytes > 0 ? std::min(done * ideal.compute / ideal.total / mean_speed, running) : running;
   times.compute += compute;
-  if (ideal.bytes > 0)
-    times.communication += std::max((course.on_network ? elapsed : done / course.own_rate()) - compute, 0.0);
+  times.communication += running - compute;
   times.undisturbed += done;
 }
 
 Seconds Contention::update(Seconds now, Pace& pace)
 {
-  for (const JobIndex job : std::exchange(to_pace_, {}))
-    if (courses_.contains(job) && !courses_[job].on_network && courses_[job].phase.bytes == 0)
-      pace.set_rate(job, courses_[job].own_rate());
+  for (const JobIndex job : to_pace_)
+    if (const Course* course = courses_.contains(job) ? &courses_[job] : nullptr;
+        course != nullptr && !course->on_network && (course->phase.bytes == 0 || course->is_suspended()))
+      pace.set_rate(job, course->own_rate());
+  to_pace_.clear();
   if (network_)
     network_->update(now, pace);
   return storage_->update(now, pace);

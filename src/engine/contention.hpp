@@ -12,10 +12,11 @@ class SimGridSession;
 /// Takes each job through the phases of its plan, and hands each phase to the network or the storage.
 class Contention final : public RateModel {
 public:
-  /// Applies the applications to `workload`, and adds its warnings there. Null if no job has a model or any I/O.
+  /// Applies the applications to `workload`, and adds its warnings there. Null if no job has a model or any I/O,
+  /// unless power `can_slow_jobs`.
   /// `platform` must outlive the result. Throws InputError.
   static std::shared_ptr<Contention> make(Platform& platform, Workload& workload, const Options& options,
-                                          SimGridSession& session);
+                                          SimGridSession& session, bool can_slow_jobs);
   Contention(const Platform& platform, const Options& options);
 
   Seconds begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes) override;
@@ -25,6 +26,9 @@ public:
   {
     return network_ ? network_->advance(now, horizon) : horizon;
   }
+  void set_speed(Seconds now, JobIndex job, Speed speed, const NodeSet& nodes) override;
+  Activity activity(JobIndex job, double rate) const override;
+  std::vector<std::pair<JobIndex, Activity>> take_activities(Seconds elapsed) override;
   std::optional<Bytes> expected_io(const JobRequest& job, Seconds estimate) const override
   {
     return plans_.expected_io(job, estimate);
@@ -41,25 +45,32 @@ private:
     JobPhase phase = {};
     Seconds phase_began = 0;
     bool on_network = false;
+    bool is_in_batsim_profile = false;
+    Speed power_speed = {};
+    Seconds speed_since = 0;
+    Seconds slowed_by = 0; ///< In this phase until then: the integral of 1 - speed, while it was not suspended,
+    Seconds suspended = 0; ///< and for how long it was.
 
     /// The next one that has a length, if any is left.
     std::optional<JobPhase> take_phase();
-    /// The share of its undisturbed speed at which it computes now. Delays and the seconds of application models do
-    /// not depend on the host.
-    double speed() const { return phase.is_task ? host_speed : 1; }
+    /// The share of its undisturbed speed at which it computes now.
+    double speed() const;
+    bool is_suspended() const { return power_speed.by_caps == 0; }
+    void count_speed(Seconds now);
     /// What that speed makes of a phase that no model paces.
     double own_rate() const;
   };
 
-  /// Makes the job's speed take effect, in a phase that has just begun.
+  /// Makes the job's speed take effect.
   void apply_speed(Seconds now, JobIndex index, const Course& course);
-  void end_phase(Seconds now, JobIndex index, const Course& course, Seconds progress);
+  void end_phase(Seconds now, JobIndex index, Course& course, Seconds progress);
 
   const Platform& platform_;
   JobPlans plans_;
   Chosen<Router> router_;
   Overrun overrun_;
   std::uint64_t seed_;
+  bool is_batsim_workload_ = false;
   std::unique_ptr<NetworkModel> network_;
   std::unique_ptr<StorageModel> storage_;
   JobMap<Course> courses_;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace clustersim {
 namespace {
@@ -18,6 +19,9 @@ namespace {
 /// million calls; after fewer if the queue that it may read at each call is long.
 constexpr std::size_t idle_effort_per_call = 100;
 constexpr std::size_t idle_effort_limit = 1'000'000 * idle_effort_per_call;
+
+constexpr const char* beyond_the_cap =
+    "needs more power than the cap leaves, even at its lowest caps on an idle machine";
 
 } // namespace
 
@@ -35,12 +39,18 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
       decider_(std::move(decider)),
       placement_(options.placement, options.registry.placements, options.seed),
       placement_is_idle_(options.placement.spec != "first-fit"),
-      rates_(rates ? std::move(rates) : Contention::make(platform_, workload_, options, session_)),
+      power_plan_(plan_power(platform_, workload_, options)),
+      rates_(
+          rates ? std::move(rates)
+                : Contention::make(platform_, workload_, options, session_, power_plan_ && power_plan_->can_slow_jobs)),
       jobs_(take_jobs(platform_, workload_)),
       executions_(options.overrun),
       free_(NodeSet::range(0, node_count_ - 1)),
       clock_(session_, jobs_.size() > 0 ? std::floor(jobs_.next_time()) : 0)
 {
+  if (power_plan_)
+    power_ = std::make_unique<MachinePower>(platform_, *std::exchange(power_plan_, {}), options,
+                                            static_cast<PoweredRun&>(*this));
   reserve_large(results_, jobs_.size());
   results_.resize(jobs_.size());
   reserve_large(events_, 3 * jobs_.size());
@@ -60,9 +70,10 @@ bool Engine::advance()
   while (!is_done()) {
     move_clock();
     apply_ends();
+    const bool has_more_power = power_ && apply_power();
     const bool any_submission = apply_submissions();
     const bool woken = wake_ups_.erase(now()) > 0;
-    if (!ended_.empty() || any_submission || woken)
+    if (!ended_.empty() || any_submission || woken || has_more_power)
       return true;
   }
   return false;
@@ -71,21 +82,40 @@ bool Engine::advance()
 /// To the next event of any kind.
 void Engine::move_clock()
 {
+  if (power_)
+    power_->control();
   const Seconds next_change = rates_ ? rates_->update(now(), *this) : never;
-  const Seconds next_event = std::min({executions_.next_time(), jobs_.next_time(), next_change});
-  const Seconds horizon = wake_ups_.empty() ? next_event : std::min(next_event, *wake_ups_.begin());
+  const Seconds next_event = std::min(
+      {executions_.next_time(), jobs_.next_time(), next_change, waking_.empty() ? never : waking_.begin()->first});
+  const Seconds next_call =
+      std::min(wake_ups_.empty() ? never : *wake_ups_.begin(), power_ ? power_->next_time() : never);
+  const Seconds horizon = std::min(next_event, next_call);
+  const Seconds before = now();
   const Seconds reached = rates_ ? rates_->advance(now(), horizon) : horizon;
   // A job that a model drives has no planned end, and is no stall.
-  check_for_stall(running_.empty() ? next_event : reached);
+  check_for_stall(running_.empty() ? next_event : reached, next_call < never);
   clock_.advance_towards(reached);
+  if (power_) {
+    if (rates_ && now() > before)
+      for (const auto& [job, activity] : rates_->take_activities(now() - before))
+        power_->set_activity(job, activity);
+    power_->advance(now());
+  }
   if (reached < horizon)
     rates_->update(now(), *this);
 }
 
-void Engine::check_for_stall(Seconds next_event)
+void Engine::set_rate(JobIndex job, double rate)
+{
+  executions_.set_rate(job, now(), rate);
+  if (power_)
+    power_->set_activity(job, rates_->activity(job, rate));
+}
+
+void Engine::check_for_stall(Seconds next_event, bool is_woken)
 {
   idle_effort_ = next_event == never ? idle_effort_ + idle_effort_per_call + queue_.size() : 0;
-  if (next_event != never || (!wake_ups_.empty() && idle_effort_ <= idle_effort_limit))
+  if (next_event != never || (is_woken && idle_effort_ <= idle_effort_limit))
     return;
   if (!running_.empty())
     throw Error(
@@ -100,22 +130,69 @@ void Engine::check_for_stall(Seconds next_event)
 void Engine::apply_ends()
 {
   while (const auto event = executions_.pop_due(now())) {
-    const JobIndex job = event->job;
-    JobResult& status = result(job);
-    if (event->outcome == Executions::Outcome::phase_ended) {
-      executions_.begin_phase(job, now(), rates_->begin_phase(now(), job, jobs_[job], status.allocation));
-      continue;
-    }
-    status.finish = now();
-    status.execution = event->elapsed;
-    status.measured = measured_.holds(status.submit);
-    free_.add(status.allocation);
-    running_.erase(job);
-    ended_.push_back(job);
-    if (rates_)
-      rates_->end_job(now(), job, event->progress);
-    enter(job, event->outcome == Executions::Outcome::killed ? JobState::walltime_reached : JobState::completed);
+    if (event->outcome == Executions::Outcome::phase_ended)
+      executions_.begin_phase(event->job, now(), begin_phase(event->job));
+    else
+      end(*event);
   }
+}
+
+void Engine::end(const Executions::Event& event)
+{
+  const JobIndex job = event.job;
+  JobResult& status = result(job);
+  status.finish = now();
+  status.execution = event.elapsed;
+  status.measured = measured_.holds(status.submit);
+  free_.add(status.allocation);
+  running_.erase(job);
+  ended_.push_back(job);
+  if (rates_)
+    rates_->end_job(now(), job, event.progress);
+  if (power_)
+    power_->end(job);
+  enter(job, event.outcome == Executions::Outcome::completed ? JobState::completed
+             : event.outcome == Executions::Outcome::killed  ? JobState::walltime_reached
+                                                             : JobState::killed);
+}
+
+/// Returns whether the scheduler should be called for it.
+bool Engine::apply_power()
+{
+  const MachinePower::Reaction reaction = power_->react();
+  while (!waking_.empty() && waking_.begin()->first <= now())
+    begin(waking_.extract(waking_.begin()).mapped());
+  const std::size_t waiting = queue_.size();
+  if (reaction.ceiling_fell)
+    for (const JobIndex job : queue_)
+      if (const char* reason = obstacle(job))
+        refuse(job, reason);
+  power_->react();
+  for (const JobIndex job : power_->stranded()) {
+    result(job).reason = beyond_the_cap;
+    ++killed_for_power_;
+    end(executions_.abort(job, now()));
+    power_->react();
+  }
+  return (reaction.spare_grew || queue_.size() < waiting) && !queue_.empty();
+}
+
+const char* Engine::obstacle(JobIndex job) const
+{
+  if (jobs_[job].nodes > node_count_)
+    return "larger than the machine";
+  if (power_ && power_->holds_jobs_back() &&
+      !power_->could_ever_start(jobs_[job], {NodeSet::range(0, jobs_[job].nodes - 1)}))
+    return beyond_the_cap;
+  return nullptr;
+}
+
+void Engine::refuse(JobIndex job, const char* reason)
+{
+  refused_for_power_ += reason == beyond_the_cap ? 1 : 0;
+  queue_.erase(job);
+  result(job).reason = reason;
+  enter(job, JobState::rejected);
 }
 
 bool Engine::apply_submissions()
@@ -130,9 +207,8 @@ bool Engine::apply_submissions()
     status.nodes = job.nodes;
     status.submit = job.submit;
     status.walltime = job.walltime;
-    if (job.nodes > node_count_) {
-      status.reason = "larger than the machine";
-      enter(*index, JobState::rejected);
+    if (const char* reason = obstacle(*index)) {
+      refuse(*index, reason);
     } else {
       queue_.push_back(*index);
       submitted_.push_back(*index);
@@ -149,12 +225,29 @@ void Engine::launch(JobIndex job, NodeSet nodes)
   status.allocation = std::move(nodes);
   if (has_dragonfly_)
     status.groups = static_cast<std::uint16_t>(std::min(groups_spanned(platform_, status.allocation), 0xffff));
-  status.start = now();
+  status.start = power_ ? power_->reserve(job, {status.allocation}) : now();
   queue_.erase(job);
   running_.push_back(job);
-  executions_.start(job, jobs_[job], now(),
-                    rates_ ? rates_->begin_phase(now(), job, jobs_[job], status.allocation) : never);
+  if (status.start > now())
+    waking_.emplace(status.start, job);
+  else
+    begin(job);
   enter(job, JobState::running);
+}
+
+void Engine::begin(JobIndex job)
+{
+  if (power_)
+    power_->begin(job);
+  executions_.start(job, jobs_[job], now(), rates_ ? begin_phase(job) : never);
+}
+
+Seconds Engine::begin_phase(JobIndex job)
+{
+  const Seconds end = rates_->begin_phase(now(), job, jobs_[job], result(job).allocation);
+  if (power_)
+    power_->set_activity(job, rates_->activity(job, 0));
+  return end;
 }
 
 void Engine::enter(JobIndex job, JobState state)
@@ -180,7 +273,15 @@ Results Engine::finish()
   if (rejected_by_decider_ > 0)
     warn(fmt::format("{} rejected {}{}; jobs.csv gives the reasons", decider_, count_of(rejected_by_decider_, "job"),
                      summary.makespan_s ? "" : ", and no job ran"));
-  Results results{workload_.name, std::move(results_), {}, summary, std::move(warnings_)};
+  if (refused_for_power_ + killed_for_power_ > 0)
+    warn(fmt::format(
+        "the power cap is too low for some jobs to run at all, even at their lowest caps on an idle machine: {} "
+        "rejected, {} killed while suspended",
+        with_commas(refused_for_power_), with_commas(killed_for_power_)));
+  Results results{workload_.name, std::move(results_), {}, summary};
+  if (power_)
+    power_->finish(results);
+  results.warnings = std::move(warnings_);
   if (rates_) {
     rates_->update(now(), *this);
     rates_->finish(results);

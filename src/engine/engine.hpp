@@ -5,6 +5,7 @@
 #include "engine/clock.hpp"
 #include "engine/executions.hpp"
 #include "engine/rate_model.hpp"
+#include "power/machine_power.hpp"
 #include "results/summary.hpp"
 
 #include <clustersim/workload.hpp>
@@ -14,7 +15,7 @@
 namespace clustersim {
 
 /// One run. engine.cpp moves it through time; engine_view.cpp answers the scheduler and checks its decisions.
-class Engine final : public SchedulerView, private Pace {
+class Engine final : public SchedulerView, private Pace, private PoweredRun {
 public:
   /// `decider` names whoever decides, in messages. Without `rates`, the options' applications and models slow the jobs.
   Engine(Platform platform, Workload workload, const Options& options, std::string decider,
@@ -40,11 +41,13 @@ public:
   Seconds exact_runtime(JobIndex job) const override;
   std::optional<Bytes> expected_io(JobIndex job) const override;
   bool fits(JobIndex job) const override;
+  std::optional<double> carbon_intensity(Seconds time) const override;
 
   void start(JobIndex job) override;
   void start(JobIndex job, NodeSet nodes) override;
   void reject(JobIndex job, std::string_view reason) override;
   JobIndex submit(Job job) override;
+  void set_pstate(const NodeSet& nodes, int state) override;
   void wake_at(Seconds time) override;
   void warn(std::string_view text) override;
 
@@ -53,14 +56,22 @@ private:
   const JobResult& result(JobIndex job) const { return const_cast<Engine*>(this)->result(job); }
   bool is_done() const { return running_.empty() && queue_.empty() && jobs_.next_time() == never; }
 
-  void set_rate(JobIndex job, double rate) override { executions_.set_rate(job, now(), rate); }
+  void set_rate(JobIndex job, double rate) override;
+  void set_speed(JobIndex job, Speed speed) override { rates_->set_speed(now(), job, speed, result(job).allocation); }
   void complete_phase(JobIndex job) override { executions_.complete_phase(job, now()); }
 
   void move_clock();
-  void check_for_stall(Seconds next_event);
+  void check_for_stall(Seconds next_event, bool is_woken);
   void apply_ends();
   bool apply_submissions();
+  bool apply_power();
+  void end(const Executions::Event& event);
   void launch(JobIndex job, NodeSet nodes);
+  void begin(JobIndex job);
+  Seconds begin_phase(JobIndex job);
+  /// Why it cannot start even on an empty machine, or null.
+  const char* obstacle(JobIndex job) const;
+  void refuse(JobIndex job, const char* reason);
   void enter(JobIndex job, JobState state);
 
   void check_submitted(JobIndex job) const;
@@ -78,8 +89,10 @@ private:
   std::vector<std::shared_ptr<Observer>> observers_;
   std::string decider_;
   Chosen<Placement> placement_;
-  bool placement_is_idle_; ///< It was asked for, and has not been used.
+  bool placement_is_idle_;              ///< It was asked for, and has not been used.
+  std::optional<PowerPlan> power_plan_; ///< Until `power_` is made from it.
   std::shared_ptr<RateModel> rates_;
+  std::unique_ptr<MachinePower> power_;
 
   Arrivals jobs_;
   std::vector<JobResult> results_;
@@ -92,6 +105,9 @@ private:
   std::vector<JobIndex> ended_;
   std::vector<JobEvent> events_;
   std::set<Seconds> wake_ups_;
+  std::multimap<Seconds, JobIndex> waking_; ///< Jobs that have been given nodes, by when those are awake.
+  std::size_t refused_for_power_ = 0;
+  std::size_t killed_for_power_ = 0;
   std::size_t idle_effort_ = 0;
   std::size_t rejected_by_decider_ = 0;
   std::vector<std::string> warnings_;

@@ -52,7 +52,28 @@ std::optional<Bytes> Engine::expected_io(JobIndex job) const
 
 bool Engine::fits(JobIndex job) const
 {
-  return queue_.contains(job) && jobs_[job].nodes <= free_.size();
+  return queue_.contains(job) && jobs_[job].nodes <= free_.size() &&
+         (!power_ || !power_->holds_jobs_back() ||
+          power_->need(jobs_[job], {free_.lowest(jobs_[job].nodes)}) <= power_->spare());
+}
+
+std::optional<double> Engine::carbon_intensity(Seconds time) const
+{
+  if (!(time <= now()))
+    throw PolicyError(fmt::format("{} asked at time {} for the carbon intensity at {}, which is not known yet",
+                                  decider_, format_number(now()), format_number(time)));
+  if (!power_ || !power_->carbon() || time < power_->carbon()->begin())
+    return std::nullopt;
+  return power_->carbon()->at(time);
+}
+
+void Engine::set_pstate(const NodeSet& nodes, int state)
+{
+  if (power_)
+    power_->set_pstate(nodes, state, decider_);
+  else if (state != 0)
+    throw PolicyError(
+        fmt::format("{} set the pstate {}, but the platform's nodes have only one speed", decider_, state));
 }
 
 void Engine::start(JobIndex job)

@@ -40,6 +40,12 @@ void Executions::complete_phase(JobIndex job, Seconds now)
   plan(execution, now);
 }
 
+Executions::Event Executions::abort(JobIndex job, Seconds now)
+{
+  const Execution& execution = running_.erase(job);
+  return {job, Outcome::aborted, now - execution.start, execution.progress.work_at(now - execution.start)};
+}
+
 /// The progress at which it ends.
 Seconds Executions::work_of(const Execution& execution) const
 {

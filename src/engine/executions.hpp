@@ -12,7 +12,7 @@ namespace clustersim {
 /// The running jobs, and when each will next end a phase, complete or be killed.
 class Executions {
 public:
-  enum class Outcome { phase_ended, completed, killed };
+  enum class Outcome { phase_ended, completed, killed, aborted };
   struct Event {
     JobIndex job;
     Outcome outcome;
@@ -27,6 +27,8 @@ public:
   void begin_phase(JobIndex job, Seconds now, Seconds phase_end);
   void set_rate(JobIndex job, Seconds now, double rate);
   void complete_phase(JobIndex job, Seconds now);
+  /// Ends the job now, wherever it has come.
+  Event abort(JobIndex job, Seconds now);
 
   Seconds next_time();
   /// The next event that is due by `now`. A job that it ends is forgotten.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/activity.hpp"
 #include "base/pace.hpp"
 
 #include <clustersim/results.hpp>
@@ -21,6 +22,12 @@ public:
   virtual Seconds update(Seconds now, Pace& pace) = 0;
   /// Runs until `horizon`, or until a phase that the model drives itself completes, and returns the time reached.
   virtual Seconds advance(Seconds /*now*/, Seconds horizon) { return horizon; }
+  /// For the rest of the job, or until the next call.
+  virtual void set_speed(Seconds /*now*/, JobIndex /*job*/, Speed /*speed*/, const NodeSet& /*nodes*/) {}
+  /// What a job does while it makes progress at `rate`, which is 0 if no model has said yet.
+  virtual Activity activity(JobIndex /*job*/, double /*rate*/) const { return {}; }
+  /// What the jobs whose phases the model drives itself did in the `elapsed` time since the last call.
+  virtual std::vector<std::pair<JobIndex, Activity>> take_activities(Seconds /*elapsed*/) { return {}; }
   /// See SchedulerView.
   virtual std::optional<Bytes> expected_io(const JobRequest& /*job*/, Seconds /*estimate*/) const
   {

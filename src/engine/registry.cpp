@@ -1,6 +1,7 @@
 #include "base/blame.hpp"
 #include "base/input.hpp"
 #include "network/routers/built_in.hpp"
+#include "power/policies/built_in.hpp"
 #include "schedule/built_in.hpp"
 #include "workload/apps/built_in.hpp"
 
@@ -30,6 +31,7 @@ Registry::Registry()
   add_par(routers);
   add_q_adaptive(routers);
   add_path_improved(routers);
+  add_power_policies(power_policies);
   add_simple_operations(operations);
   add_stencil(operations);
   add_collectives(operations);

@@ -32,7 +32,7 @@ struct LinkBytes {
   Bytes global = 0;
 };
 
-/// Says how fast jobs iterate on a shared Dragonfly. Times never go back.
+/// Says how fast jobs iterate on a shared network. Times never go back.
 class NetworkModel {
 public:
   virtual ~NetworkModel() = default;
@@ -42,12 +42,14 @@ public:
   virtual NetworkReport end(Seconds now, JobIndex job) = 0;
   /// From now on the job computes at this share of the speed that its ideal iteration assumes: at most 1, and 0 while
   /// it is suspended. Its messages are no slower for that. A phase begins at 1.
-  virtual void set_speed(Seconds /*now*/, JobIndex /*job*/, double /*speed*/) {}
+  virtual void set_speed(Seconds now, JobIndex job, double speed) = 0;
   /// Called once all changes of an instant are in. A job's rate is its ideal iteration time over its actual one.
   virtual void update(Seconds now, Pace& pace) = 0;
   /// For a model that drives phases itself: runs until `horizon`, or until a phase completes if that is sooner, and
   /// returns the time reached. `update` is called then.
   virtual Seconds advance(Seconds /*now*/, Seconds horizon) { return horizon; }
+  /// For such a model: for how long each job's mean rank has computed since the last call.
+  virtual std::vector<std::pair<JobIndex, Seconds>> take_computing() { return {}; }
   /// Once every phase has ended.
   virtual LinkBytes link_bytes() const = 0;
 };

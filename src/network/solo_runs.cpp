@@ -46,6 +46,7 @@ public:
   }
   void update(Seconds now, Pace& pace) override { model_->update(now, pace); }
   Seconds advance(Seconds now, Seconds horizon) override { return model_->advance(now, horizon); }
+  std::vector<std::pair<JobIndex, Seconds>> take_computing() override { return model_->take_computing(); }
   LinkBytes link_bytes() const override { return model_->link_bytes(); }
 
 private:

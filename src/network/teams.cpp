@@ -34,6 +34,7 @@ NetworkReport Teams::end(JobIndex job)
 void Teams::set_speed(JobIndex job, double speed)
 {
   const std::shared_ptr<Team>& team = teams_.at(job);
+  count_computing(*team, 0);
   const double before = std::exchange(team->speed, speed);
   if (speed == before)
     return;
@@ -49,6 +50,23 @@ void Teams::update(Pace& pace)
     pace.set_rate(job, 0);
   for (const JobIndex job : std::exchange(completed_, {}))
     pace.complete_phase(job);
+}
+
+std::vector<std::pair<JobIndex, Seconds>> Teams::take_computing()
+{
+  std::vector<std::pair<JobIndex, Seconds>> times;
+  for (const auto& [job, team] : teams_) {
+    count_computing(*team, 0);
+    times.emplace_back(job, std::exchange(team->computed, 0) / static_cast<double>(team->ranks.size()));
+  }
+  return times;
+}
+
+void Teams::count_computing(Team& team, int change)
+{
+  const Seconds now = transport_.time();
+  team.computed += (team.speed > 0 ? team.ranks_computing : 0) * (now - std::exchange(team.counted_until, now));
+  team.ranks_computing += change;
 }
 
 void Teams::check_for_stuck_ranks() const
@@ -71,6 +89,7 @@ void Teams::on_arrival(std::size_t tag)
     match(team, pending.from, pending.to);
   } else if (pending.speed_changes == team.speed_changes) {
     team.ranks[pending.to].computing = false;
+    count_computing(team, -1);
     runnable_.push_back(pending.to);
   }
   // A list and not recursion: messages within a node arrive at once, and can set off every rank.
@@ -84,7 +103,7 @@ void Teams::on_arrival(std::size_t tag)
 void Teams::compute(const std::shared_ptr<Team>& team, int rank, Seconds work)
 {
   RankState& state = team->ranks[rank];
-  state.computing = true;
+  count_computing(*team, std::exchange(state.computing, true) ? 0 : 1);
   state.work_left = work;
   state.work_since = transport_.time();
   if (team->speed > 0)

@@ -30,11 +30,12 @@ class Teams {
 public:
   explicit Teams(Transport& transport) : transport_(transport) {}
 
-  /// These four do what NetworkModel asks of its functions of the same names.
+  /// These five do what NetworkModel asks of its functions of the same names.
   void begin(const Communicating& phase);
   NetworkReport end(JobIndex job);
   void set_speed(JobIndex job, double speed);
   void update(Pace& pace);
+  std::vector<std::pair<JobIndex, Seconds>> take_computing();
 
   void on_arrival(std::size_t tag);
   /// Of the job that sent a message that is still under way.
@@ -69,6 +70,9 @@ private:
     std::size_t ranks_done = 0;
     double speed = 1;
     int speed_changes = 0;
+    int ranks_computing = 0;
+    Seconds counted_until = 0;
+    Seconds computed = 0; ///< Summed over ranks, until then.
     NetworkReport report = {};
     bool ended = false; ///< Messages of a killed job may still be under way.
   };
@@ -83,6 +87,7 @@ private:
 
   static int change_count(RankState& receiver, int sender, int by);
   static bool load_next_operation(Team& team, int rank);
+  void count_computing(Team& team, int change);
   void compute(const std::shared_ptr<Team>& team, int rank, Seconds work);
   void close_message(Team& team, int rank);
   void match(Team& team, int from, int to);

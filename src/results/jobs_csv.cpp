@@ -10,6 +10,7 @@ std::string_view final_state(const JobResult& job)
 {
   return job.state == JobState::completed          ? "COMPLETED_SUCCESSFULLY"
          : job.state == JobState::walltime_reached ? "COMPLETED_WALLTIME_REACHED"
+         : job.state == JobState::killed           ? "COMPLETED_KILLED"
                                                    : "REJECTED";
 }
 
@@ -19,7 +20,7 @@ void write_times(CsvWriter& csv, const JobResult& job, const JobTimes& times)
   for (const double value :
        {times.undisturbed, runtime_slowdown(job, times), times.compute, times.communication, times.io,
         times.self_contention.value_or(never), packets > 0 ? times.total_packet_latency / packets : never,
-        packets > 0 ? static_cast<double>(times.total_hops) / packets : never})
+        packets > 0 ? static_cast<double>(times.total_hops) / packets : never, times.suspended})
     csv.number(job.ran() ? value : never);
 }
 
@@ -51,8 +52,11 @@ void write_jobs_csv(const Results& results, Output& output)
     csv.plain(name);
   if (!results.times.empty())
     for (const char* name : {"undisturbed_time", "runtime_slowdown", "compute_time", "communication_time", "io_time",
-                             "self_contention_time", "mean_packet_latency", "mean_hops"})
+                             "self_contention_time", "mean_packet_latency", "mean_hops", "suspended_time"})
       csv.plain(name);
+  const bool has_carbon = results.summary.carbon_kg.has_value();
+  if (has_carbon)
+    csv.plain("carbon_g");
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -62,10 +66,15 @@ void write_jobs_csv(const Results& results, Output& output)
     const Seconds turnaround = job.wait() + job.execution;
     csv.number(job.start).number(job.ran() ? job.execution : never).number(job.finish).number(job.wait());
     csv.number(turnaround).number(job.execution > 0 ? turnaround / job.execution : never);
-    csv.number(job.bounded_slowdown()).plain(job.allocation.to_string()).plain("");
+    csv.number(job.bounded_slowdown()).plain(job.allocation.to_string());
+    const std::size_t index = &job - results.jobs.data();
+    const bool has_energy = job.ran() && !results.energy.empty();
+    csv.number(has_energy ? results.energy.at(index).energy : never);
     csv.plain(job.measured ? "1" : "0").text(job.reason.text()).number(job.groups > 0 ? job.groups : never);
     if (!results.times.empty())
-      write_times(csv, job, results.times.at(&job - results.jobs.data()));
+      write_times(csv, job, results.times.at(index));
+    if (has_carbon)
+      csv.number(has_energy ? results.energy[index].carbon_g : never);
     csv.end_row();
   }
 }

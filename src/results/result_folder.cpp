@@ -46,12 +46,22 @@ void make_folder(const fs::path& folder)
     fail_at(folder.string(), 0, "cannot make the folder for the results: " + error.message());
 }
 
-/// As opposed to a config file that the user wrote.
+bool starts_with(const fs::path& file, std::string_view text)
+{
+  std::string start(text.size(), ' ');
+  std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return start == text;
+}
+
+/// As opposed to a config file, or a series of caps, that the user wrote.
 bool is_saved_config(const fs::path& file)
 {
-  std::string start(32, ' ');
-  std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start.starts_with("{\n  \"format_version\"");
+  return starts_with(file, "{\n  \"format_version\"");
+}
+
+bool is_saved_power(const fs::path& file)
+{
+  return starts_with(file, "time,power_w,cap_w\n");
 }
 
 } // namespace
@@ -59,15 +69,17 @@ bool is_saved_config(const fs::path& file)
 void check_result_folder(const fs::path& folder, const std::vector<fs::path>& inputs)
 {
   make_folder(folder);
-  for (const char* name : {"jobs.csv", "summary.json", "config.json"}) {
+  for (const char* name : {"jobs.csv", "summary.json", "power.csv", "config.json"}) {
     std::error_code ignored;
     for (const fs::path& input : inputs)
       if (fs::equivalent(input, folder / name, ignored))
         fail_at(input.string(), 0, "the results would replace this input; choose another folder for them");
     const Output probe(folder / name);
   }
-  if (const fs::path config = folder / "config.json"; fs::is_regular_file(config) && !is_saved_config(config))
-    fail_at(config.string(), 0, "the results would replace this file of yours; rename it, or choose another folder");
+  for (const auto& [file, is_ours] :
+       {std::pair{folder / "config.json", &is_saved_config}, {folder / "power.csv", &is_saved_power}})
+    if (fs::is_regular_file(file) && !is_ours(file))
+      fail_at(file.string(), 0, "the results would replace this file of yours; rename it, or choose another folder");
 }
 
 void write_result_folder(const Results& results, const std::optional<std::string>& config, const fs::path& folder)
@@ -79,6 +91,11 @@ void write_result_folder(const Results& results, const std::optional<std::string
   Output summary(folder / "summary.json");
   summary.write(summary_json(results.summary));
   summary.close();
+  std::optional<Output> power;
+  if (!results.power.empty()) {
+    write_power_csv(results, power.emplace(folder / "power.csv"));
+    power->close();
+  }
   std::optional<Output> options;
   if (config) {
     options.emplace(folder / "config.json").write(*config);
@@ -90,6 +107,10 @@ void write_result_folder(const Results& results, const std::optional<std::string
     options->publish();
   else if (is_saved_config(folder / "config.json"))
     fs::remove(folder / "config.json");
+  if (power)
+    power->publish();
+  else if (is_saved_power(folder / "power.csv"))
+    fs::remove(folder / "power.csv");
   jobs.publish();
   summary.publish();
 }

@@ -36,7 +36,7 @@ void Summarizer::add(const Job& job, const JobResult& result)
   }
   const bool completed = result.state == JobState::completed;
   ++(completed ? summary_.jobs_completed : summary_.jobs_killed);
-  if (job.runtime <= job.walltime && (!completed || result.execution > job.walltime))
+  if (job.runtime <= job.walltime && (result.state == JobState::walltime_reached || result.execution > job.walltime))
     ++summary_.jobs_slowed_past_walltime;
   if (result.allocation.ranges().size() > 1)
     ++summary_.jobs_fragmented;

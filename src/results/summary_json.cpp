@@ -39,8 +39,20 @@ std::string summary_json(const Summary& summary)
       {"global_link_load", summary.global_link_load},
       {"storage_read_load", summary.storage_read_load},
       {"storage_write_load", summary.storage_write_load},
-      {"energy_j", std::nullopt},
-      {"peak_power_w", std::nullopt},
+      {"energy_j", summary.energy_j},
+      {"job_energy_j", summary.job_energy_j},
+      {"idle_energy_j", summary.idle_energy_j},
+      {"shared_energy_j", summary.shared_energy_j},
+      {"facility_energy_j", summary.facility_energy_j},
+      {"energy_delay_product_js", summary.energy_delay_product_js},
+      {"mean_power_w", summary.mean_power_w},
+      {"peak_power_w", summary.peak_power_w},
+      {"assumed_power_share", summary.assumed_power_share},
+      {"asleep_share", summary.asleep_share},
+      {"time_slowed_by_cap_s", summary.time_slowed_by_cap_s},
+      {"time_above_cap_s", summary.time_above_cap_s},
+      {"carbon_kg", summary.carbon_kg},
+      {"jobs_suspended", summary.jobs_suspended},
   };
   std::string json;
   for (const auto& [key, value] : figures)

@@ -20,6 +20,42 @@ std::string both_ways(Seconds time)
   return time < 60 ? rounded(time) : fmt::format("{} s ({})", with_commas(std::llround(time)), rounded(time));
 }
 
+std::string in_watt_hours(Joules energy)
+{
+  const double hours = energy / 3600;
+  return hours >= 1e9   ? fmt::format("{:.4g} GWh", hours / 1e9)
+         : hours >= 1e6 ? fmt::format("{:.4g} MWh", hours / 1e6)
+         : hours >= 1e3 ? fmt::format("{:.4g} kWh", hours / 1e3)
+                        : fmt::format("{:.7g} J", energy);
+}
+
+template <class Line>
+void add_power(const Summary& summary, const Line& line)
+{
+  if (!summary.mean_power_w || *summary.energy_j == 0)
+    return;
+  const auto percent = [](double part, double whole) { return fmt::format("{:.1f}%", 100 * part / whole); };
+  const Joules energy = *summary.energy_j;
+  line("Energy", fmt::format("{}: {} jobs, {} idle nodes, {} switches and conversion", in_watt_hours(energy),
+                             percent(*summary.job_energy_j, energy), percent(*summary.idle_energy_j, energy),
+                             percent(*summary.shared_energy_j, energy)));
+  if (summary.facility_energy_j != energy)
+    line("", in_watt_hours(*summary.facility_energy_j) + " for the facility");
+  if (summary.assumed_power_share > 0)
+    line("", "full draw is assumed for " + percent(*summary.assumed_power_share, 1) + " of the jobs' node-hours");
+  line("Power", fmt::format("{} on average, {} at most", format_quantity(*summary.mean_power_w, Dimension::power),
+                            format_quantity(*summary.peak_power_w, Dimension::power)));
+  if (summary.time_slowed_by_cap_s)
+    line("Cap", fmt::format("slowed jobs for {} of the time, was passed for {}, and suspended {}",
+                            percent(*summary.time_slowed_by_cap_s, *summary.makespan_s),
+                            rounded(*summary.time_above_cap_s), count_of(summary.jobs_suspended, "job")));
+  if (summary.asleep_share > 0)
+    line("Asleep", percent(*summary.asleep_share, 1) + " of the node-hours");
+  if (summary.carbon_kg)
+    line("Carbon", *summary.carbon_kg < 1000 ? fmt::format("{:.4g} kg", *summary.carbon_kg)
+                                             : with_commas(std::llround(*summary.carbon_kg)) + " kg");
+}
+
 } // namespace
 
 std::string summary_text(const Summary& summary)
@@ -71,6 +107,7 @@ std::string summary_text(const Summary& summary)
       loads += fmt::format("{}{} {:.1f}%", loads.empty() ? "" : ", ", name, 100 * *load);
   if (!loads.empty())
     line("Mean load", loads);
+  add_power(summary, line);
   return text;
 }
 

@@ -80,7 +80,7 @@ void load_config(const fs::path& file, Settings& settings)
     const bool is_list = option.is(Option::repeated) && item.value().is_array();
     for (const Json& value : is_list ? item.value() : Json::array({item.value()})) {
       const std::string text = in_context(origin, [&] { return text_of(option, value); });
-      values.push_back(option.is(Option::path) ? locate(option, text, file.parent_path()) : text);
+      values.push_back(option.names_file(text) ? locate(option, text, file.parent_path()) : text);
     }
     settings.set(option.name, std::move(values), origin);
   }
@@ -99,7 +99,7 @@ std::string config_json(const Settings& settings)
       else if (option.is(Option::numeric))
         values.push_back(Json::parse(format_number(parse_number(text))));
       else
-        values.push_back(option.is(Option::path) ? saved_path(option, text) : text);
+        values.push_back(option.names_file(text) ? saved_path(option, text) : text);
     }
     config[option.name] = option.is(Option::repeated) ? values : values.front();
   }

@@ -2,6 +2,7 @@
 
 #include "results/result_folder.hpp"
 #include "run/config_file.hpp"
+#include "run/power_options.hpp"
 #include "run/trace_options.hpp"
 
 namespace clustersim {
@@ -21,6 +22,9 @@ Options options_of(const Settings& settings)
   options.placement = policy_spec(settings, options.registry.placements);
   options.router = policy_spec(settings, options.registry.routers);
   options.network = static_cast<NetworkChoice>(settings.choice("network", {"flow", "ideal", "packet", "simgrid"}));
+  options.power_policy = policy_spec(settings, options.registry.power_policies);
+  options.share_nodes = settings.flag("share-nodes");
+  read_power_options(settings, options);
   options.overrun = static_cast<Overrun>(settings.choice("overrun", {"extend", "kill", "allow"}));
   options.jitter = settings.quantity("jitter", Dimension::time);
   options.warm_up = settings.quantity("warm-up", Dimension::time);

@@ -43,6 +43,7 @@ public:
   }
 
   void set_speed(Seconds /*now*/, JobIndex job, double speed) override { teams_.set_speed(job, speed); }
+  std::vector<std::pair<JobIndex, Seconds>> take_computing() override { return teams_.take_computing(); }
   void update(Seconds /*now*/, Pace& pace) override { teams_.update(pace); }
 
   Seconds advance(Seconds now, Seconds horizon) override

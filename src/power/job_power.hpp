@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/activity.hpp"
+#include "base/holding.hpp"
+#include "power/cap_response.hpp"
+#include "power/hardware.hpp"
+
+#include <unordered_map>
+
+namespace clustersim {
+
+/// How one job, on its nodes, answers to caps. docs/power.md gives the rules.
+struct JobPower {
+  JobDevices devices;
+  DeviceWatts idle;
+  DeviceWatts uncapped;                 ///< While it computes.
+  const AppModel::Power* app = nullptr; ///< For its other activities.
+  const CapSurface* surface = nullptr;
+  bool is_measured = false;       ///< The trace gives its mean draw, which holds whatever it does.
+  bool is_assumed = false;        ///< Nothing says what it draws.
+  bool is_beyond_figures = false; ///< Its measured draw is below idle or above the maximum.
+  bool caps_cpu = false;
+  bool caps_gpu = false;
+
+  /// Either cap may be infinite.
+  CapEffect effect(DeviceWatts caps) const;
+  /// `computing` is the draw of `effect(caps)`.
+  DeviceWatts draw(DeviceWatts caps, DeviceWatts computing, Activity activity) const;
+  /// What its devices draw above idle at their lowest caps, at most.
+  Watts least_need() const { return devices.total(devices.lowest) - devices.total(idle); }
+};
+
+/// Makes the JobPower of jobs from their applications' figures.
+class JobPowers {
+public:
+  /// `under_policy` says whether devices are held to their highest caps at least.
+  JobPowers(std::vector<AppModel> apps, bool under_policy);
+
+  /// Throws InputError for a `power_w` that is not a number.
+  JobPower of(const JobRequest& job, const Holding& holding, const NodeFigures& nodes) const;
+
+private:
+  struct App {
+    AppModel model;
+    std::optional<CapSurface> surface;
+  };
+
+  std::unordered_map<Label, App> apps_;
+  bool under_policy_;
+};
+
+} // namespace clustersim

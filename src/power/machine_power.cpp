@@ -1,0 +1,244 @@
+// Keeps the books of the jobs that hold nodes.
+#include "power/machine_power.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace clustersim {
+namespace {
+
+bool overlap(NodeSet one, const NodeSet& other)
+{
+  const int size = one.size();
+  one.remove(other);
+  return one.size() < size;
+}
+
+/// A job that holds all GPUs of a node keeps others off it as much as one that holds all cores.
+double share_of_node(const Holding& holding, const NodeFigures& node)
+{
+  return std::max(holding.cores / node.cores, node.gpus > 0 ? holding.gpus / node.gpus : 0);
+}
+
+} // namespace
+
+MachinePower::MachinePower(const Platform& platform, PowerPlan plan, const Options& options, PoweredRun& run)
+    : platform_(platform),
+      run_(run),
+      node_count_(platform.node_count()),
+      hardware_(platform),
+      powers_(options.apps, plan.has_policy),
+      caps_(std::move(plan.cap)),
+      ledger_(platform, plan.start, std::move(plan.carbon)),
+      now_(plan.start),
+      cap_(caps_.at(now_)),
+      ceiling_(caps_.most_from(now_)),
+      cap_changes_(caps_.next_change(now_))
+{
+  if (plan.has_policy) {
+    policy_.emplace(options.power_policy, options.registry.power_policies, options.seed);
+    guarantees_cap_ = cap_ < never && blaming(policy_->title, [&] { return policy_->policy->guarantees_cap(); });
+  }
+  if (plan.sleep_after != never)
+    sleep_.emplace(hardware_, node_count_, plan.sleep_after, now_);
+}
+
+void MachinePower::describe(JobIndex job, Entry& entry)
+{
+  entry.nodes = hardware_.figures(entry.holding.nodes);
+  entry.power = powers_.of(run_.job(job), entry.holding, entry.nodes);
+  if (!entry.holding.is_shared())
+    entry.node_part = entry.nodes.idle;
+}
+
+Seconds MachinePower::reserve(JobIndex job, const Holding& holding)
+{
+  Entry& entry = entries_.insert(job, {holding});
+  holders_.push_back(job);
+  describe(job, entry);
+  if (holding.is_shared())
+    ++shared_nodes_[holding.nodes.ranges().front().first].holders;
+  const Seconds ready = sleep_ ? sleep_->hold(holding.nodes, now_) : now_;
+  if (ready > now_)
+    for_waking_.change(entry.for_waking, std::max(awake_need(entry.power, entry.nodes, holding),
+                                                  most_extra_in_sleep(hardware_, holding.nodes)));
+  changed_ = true;
+  return ready;
+}
+
+void MachinePower::begin(JobIndex job)
+{
+  Entry& entry = entries_[job];
+  entry.order = ++begun_;
+  for_waking_.change(entry.for_waking, 0);
+  jobs_beyond_figures_ += entry.power.is_beyond_figures ? 1 : 0;
+  const bool is_shared = entry.holding.is_shared();
+  ledger_.open(job, is_shared ? share_of_node(entry.holding, entry.nodes) : entry.nodes.nodes, entry.power.is_assumed);
+  set_state(job, State::running);
+  if (is_shared) {
+    const int node = entry.holding.nodes.ranges().front().first;
+    shared_nodes_[node].jobs.push_back(job);
+    split_shared_node(node);
+  }
+}
+
+/// Also after the job's figures have changed.
+void MachinePower::set_state(JobIndex job, State state)
+{
+  Entry& entry = entries_[job];
+  entry.state = state;
+  const bool runs = state == State::running;
+  const JobDevices& devices = entry.power.devices;
+  lowest_.change(entry.lowest, runs ? devices.total(devices.lowest) : 0);
+  highest_.change(entry.highest, runs ? devices.total(devices.highest) : 0);
+  devices_idle_.change(entry.devices_idle, runs ? devices.total(entry.power.idle) : 0);
+  if (!entry.holding.is_shared()) {
+    busy_step_.change(entry.busy_step, runs ? entry.nodes.busy_step : 0);
+    occupied_idle_.change(entry.occupied_idle, entry.nodes.idle);
+  }
+  if (runs) {
+    running_.push_back(job);
+    if (policy_)
+      started_.push_back(job);
+  } else {
+    running_.erase(job);
+  }
+  changed_ = true;
+  apply_caps(job, entry, guarantees_cap_ ? devices.lowest : devices.highest);
+}
+
+void MachinePower::apply_caps(JobIndex job, Entry& entry, DeviceWatts caps)
+{
+  const bool runs = entry.state == State::running;
+  entry.caps = caps;
+  entry.effect = runs ? entry.power.effect(caps) : CapEffect{0, entry.power.idle};
+  granted_.change(entry.granted, runs ? entry.power.devices.total(caps) : 0);
+  const bool is_slowed = entry.effect.speed < 1;
+  slowed_ = slowed_ + (is_slowed ? 1 : 0) - (std::exchange(entry.is_slowed, is_slowed) ? 1 : 0);
+  if (entry.speed != Speed{entry.effect.speed, entry.nodes.speed})
+    to_tell_.push_back(job);
+  meter(job, entry);
+}
+
+void MachinePower::set_activity(JobIndex job, Activity activity)
+{
+  if (Entry& entry = entries_[job]; std::exchange(entry.activity, activity) != activity)
+    meter(job, entry);
+}
+
+void MachinePower::meter(JobIndex job, Entry& entry)
+{
+  const bool runs = entry.state == State::running;
+  const JobPower& power = entry.power;
+  entry.draw = runs ? power.draw(entry.caps, entry.effect.draw, entry.activity) : power.idle;
+  communicating_.change(entry.communicating, runs ? entry.activity.communicating * entry.nodes.nodes : 0);
+  const Watts work = power.devices.total({entry.draw.cpu - power.idle.cpu, entry.draw.gpu - power.idle.gpu});
+  ledger_.set_job(job, entry.node_part + entry.busy_step + work);
+}
+
+void MachinePower::split_shared_node(int node)
+{
+  SharedNode& shared = shared_nodes_.at(node);
+  const NodeFigures figures = shared.jobs.empty() ? NodeFigures() : entries_[shared.jobs.front()].nodes;
+  busy_step_.change(shared.busy_step, figures.busy_step);
+  occupied_idle_.change(shared.occupied_idle, figures.idle);
+  double all = 0;
+  for (const JobIndex job : shared.jobs)
+    all += share_of_node(entries_[job].holding, figures);
+  // In whole nanowatts that add up, so that the machine's draw shows no rounding.
+  PowerSum left;
+  left.add(figures.idle + figures.busy_step);
+  for (const JobIndex job : shared.jobs) {
+    Entry& entry = entries_[job];
+    const Watts part = (figures.idle + figures.busy_step) * share_of_node(entry.holding, figures) / all;
+    entry.node_part = job == shared.jobs.back() ? left.watts() : std::round(part * 1e9) / 1e9;
+    left.remove(entry.node_part);
+    meter(job, entry);
+  }
+}
+
+void MachinePower::end(JobIndex job)
+{
+  Entry& entry = entries_[job];
+  suspended_.erase(entry.order);
+  set_state(job, State::suspended);
+  --slowed_;
+  occupied_idle_.change(entry.occupied_idle, 0);
+  ledger_.close(job);
+  holders_.erase(job);
+  bool frees_nodes = true;
+  if (entry.holding.is_shared()) {
+    const auto shared = shared_nodes_.find(entry.holding.nodes.ranges().front().first);
+    std::erase(shared->second.jobs, job);
+    split_shared_node(shared->first);
+    frees_nodes = --shared->second.holders == 0;
+    if (frees_nodes)
+      shared_nodes_.erase(shared);
+  }
+  if (sleep_ && frees_nodes)
+    sleep_->release(entry.holding.nodes, now_);
+  entries_.erase(job);
+}
+
+void MachinePower::set_pstate(const NodeSet& nodes, int state, const std::string& setter)
+{
+  try {
+    if (!hardware_.set_pstate(nodes, state))
+      return;
+  } catch (const InputError& error) {
+    throw PolicyError(
+        fmt::format("{} set the pstate {} at time {}, but {}", setter, state, format_number(now_), error.what()));
+  }
+  if (sleep_)
+    sleep_->refresh(nodes);
+  for (const JobIndex job : holders_) {
+    Entry& entry = entries_[job];
+    if (!overlap(entry.holding.nodes, nodes))
+      continue;
+    describe(job, entry);
+    if (entry.state != State::waking)
+      set_state(job, entry.state);
+  }
+  for (const auto& [node, shared] : shared_nodes_)
+    if (nodes.contains(node))
+      split_shared_node(node);
+  changed_ = true;
+  meter_the_rest();
+}
+
+void MachinePower::meter_the_rest()
+{
+  ledger_.set_idle_nodes(hardware_.idle() - occupied_idle_.watts() + (sleep_ ? sleep_->extra_draw() : 0));
+  const DevicePower& switches = hardware_.switches();
+  ledger_.set_switches(std::lerp(switches.idle, switches.max, std::min(communicating_.watts() / node_count_, 1.0)));
+}
+
+Seconds MachinePower::next_time() const
+{
+  return std::min({cap_changes_, policy_due_, sleep_ ? sleep_->next_time() : never});
+}
+
+void MachinePower::advance(Seconds time)
+{
+  meter_the_rest();
+  ledger_.advance(time, {cap_, guarantees_cap_, slowed_ > 0, sleep_ ? sleep_->asleep() : 0});
+  now_ = std::max(now_, time);
+}
+
+void MachinePower::finish(Results& results)
+{
+  if (!has_power_figures(platform_))
+    return;
+  advance(now_);
+  std::move(ledger_).report(results, [&](const std::string& text) { run_.warn(text); });
+  results.summary.jobs_suspended = jobs_suspended_;
+  if (jobs_beyond_figures_ > 0)
+    run_.warn(count_of(jobs_beyond_figures_, "job") +
+              " had a power_w below what the platform's nodes draw idle, or above their maximum; it is meant per node");
+}
+
+} // namespace clustersim

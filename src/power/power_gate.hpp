@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/holding.hpp"
+
+#include <clustersim/job.hpp>
+
+namespace clustersim {
+
+/// Power as a resource that jobs need in order to start, under a policy that guarantees the cap.
+class PowerGate {
+public:
+  /// What the cap leaves with every job at its lowest caps. Negative while any job is suspended.
+  virtual Watts spare() const = 0;
+  /// A job may start on `holding` if this is at most `spare()`. It costs about as much as the ranges of its nodes.
+  virtual Watts need(const Job& job, const Holding& holding) const = 0;
+  /// Whether it could start there on an empty machine, under the highest cap that is still to come.
+  virtual bool could_ever_start(const Job& job, const Holding& holding) const = 0;
+
+protected:
+  ~PowerGate() = default;
+};
+
+} // namespace clustersim

@@ -1,0 +1,128 @@
+#include "power/power_plan.hpp"
+
+#include "base/limits.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "power/sleep.hpp"
+
+#include <clustersim/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+/// The sums of power are whole nanowatts in 64 bits.
+constexpr Watts most_power = 1e9;
+
+std::string watts(Watts power)
+{
+  return fmt::format("{:.7g} W", power);
+}
+
+bool has_cap(const PowerCap& cap)
+{
+  return cap.watts != never || cap.share_of_peak != 0 || !cap.series.steps.empty();
+}
+
+bool has_own_policy(const Options& options)
+{
+  return options.power_policy.object || options.power_policy.spec != "uniform";
+}
+
+void refuse_without_figures(const Platform& platform, const Options& options, std::vector<std::string>& warnings)
+{
+  for (const auto& [option, given] : {std::pair{"--power-cap", has_cap(options.power_cap)},
+                                      {"--carbon", !options.carbon.steps.empty()},
+                                      {"--sleep-after", options.sleep_after != never}})
+    if (given)
+      throw InputError(
+          fmt::format("{} needs power figures, and the platform {} has none; give its nodes props such as "
+                      "cpu_power or wattage_per_state",
+                      option, quote(platform.name)));
+  if (has_own_policy(options) && !has_pstates(platform))
+    warnings.emplace_back("--power-policy has no effect: the platform has neither power figures nor pstates");
+}
+
+Timeline cap_of(const Options& options, Watts peak, Timeline::TraceSpan trace)
+{
+  const PowerCap& cap = options.power_cap;
+  if ((cap.watts != never ? 1 : 0) + (cap.share_of_peak != 0 ? 1 : 0) + (cap.series.steps.empty() ? 0 : 1) > 1)
+    throw InputError("the power cap is given in more than one way");
+  if (!cap.series.steps.empty())
+    return {cap.series, options.align, Timeline::Ending::holds, trace};
+  return Timeline(cap.share_of_peak != 0 ? cap.share_of_peak * peak : cap.watts);
+}
+
+void check_cap(const PowerPlan& plan, const Platform& platform, const Hardware& hardware,
+               std::vector<std::string>& warnings)
+{
+  const double efficiency = 1 - platform.conversion_loss;
+  const Watts peak = (hardware.peak() + hardware.switches().max) / efficiency;
+  const Watts idle = (hardware.idle() + hardware.switches().max) / efficiency;
+  const Watts least = plan.cap.least_from(plan.start);
+  if (!(least >= idle * (1 - cap_rounding)))
+    throw InputError(fmt::format("the power cap {} {}, below the {} that {} draws when it is idle; its peak is {}",
+                                 plan.cap.next_change(plan.start) < never ? "falls to" : "is", watts(least),
+                                 watts(idle), quote(platform.name), watts(peak)));
+  if (least >= peak && least < never)
+    warnings.push_back(fmt::format("the power cap is not below the platform's peak of {}", watts(peak)));
+  if (plan.sleep_after == never || least == plan.cap.most_from(plan.start))
+    return;
+  // A job can be suspended when the cap drops, but a node that is booting cannot.
+  const Watts booting = idle + most_extra_in_sleep(hardware, NodeSet::range(0, platform.node_count() - 1)) / efficiency;
+  if (least < booting)
+    throw InputError(
+        fmt::format("the power cap falls to {}, and nodes that are falling asleep or waking at that "
+                    "moment may draw {}; raise it, keep it constant, or leave out --sleep-after",
+                    watts(least), watts(booting)));
+}
+
+void check_sleep(const Platform& platform, Seconds timeout)
+{
+  if (!(timeout >= 0 && timeout <= limits::time))
+    throw InputError(
+        fmt::format("the time after which nodes sleep is {} s; it must be from 0 to {} s", timeout, limits::time));
+  if (std::ranges::none_of(platform.clusters, [](const Cluster& cluster) { return cluster.power.asleep.has_value(); }))
+    throw InputError("--sleep-after needs nodes that can sleep, and " + quote(platform.name) +
+                     " has none; give them the prop wattage_off or sleep_pstates");
+}
+
+} // namespace
+
+std::optional<PowerPlan> plan_power(const Platform& platform, Workload& workload, const Options& options)
+{
+  std::vector<std::string>& warnings = workload.warnings;
+  if (options.align != Alignment::none && options.carbon.steps.empty() && options.power_cap.series.steps.empty())
+    warnings.emplace_back("--align has no effect: neither --power-cap nor --carbon gives a time series");
+  const bool has_figures = has_power_figures(platform);
+  if (!has_figures)
+    refuse_without_figures(platform, options, warnings);
+  if ((!has_figures && !has_pstates(platform)) || workload.jobs.empty())
+    return std::nullopt;
+
+  const Hardware hardware(platform);
+  const Watts peak = (hardware.peak() + hardware.switches().max) / (1 - platform.conversion_loss);
+  if (peak > most_power)
+    throw InputError(fmt::format("{} draws up to {}, past the limit of {}", quote(platform.name), watts(peak),
+                                 format_quantity(most_power, Dimension::power)));
+  const auto [first, last] = std::ranges::minmax_element(workload.jobs, {}, &Job::submit);
+  const Timeline::TraceSpan trace{first->submit, last->submit, workload.unix_origin};
+  PowerPlan plan{.start = first->submit,
+                 .cap = cap_of(options, peak, trace),
+                 .sleep_after = options.sleep_after,
+                 .has_policy = has_cap(options.power_cap) || has_own_policy(options)};
+  plan.can_slow_jobs = plan.has_policy || has_pstates(platform);
+  if (!options.carbon.steps.empty())
+    plan.carbon.emplace(options.carbon, options.align, Timeline::Ending::stops, trace);
+  if (plan.sleep_after != never)
+    check_sleep(platform, plan.sleep_after);
+  check_cap(plan, platform, hardware, warnings);
+  for (const TimeSeries* series : {&options.power_cap.series, &options.carbon})
+    warnings.insert(warnings.end(), series->warnings.begin(), series->warnings.end());
+  return plan;
+}
+
+} // namespace clustersim

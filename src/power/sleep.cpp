@@ -1,0 +1,141 @@
+#include "power/sleep.hpp"
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+/// A node that the cap has kept from falling asleep tries again after its timeout, but no sooner than this.
+constexpr Seconds shortest_retry = 60;
+
+} // namespace
+
+Sleep::Sleep(const Hardware& hardware, int nodes, Seconds timeout, Seconds start)
+    : hardware_(hardware), timeout_(timeout), nodes_(nodes)
+{
+  release(NodeSet::range(0, nodes - 1), start);
+}
+
+void Sleep::enter(int number, Mode mode, Seconds due)
+{
+  Node& node = nodes_[number];
+  asleep_ += (mode == Mode::asleep ? 1 : 0) - (node.mode == Mode::asleep ? 1 : 0);
+  node.mode = mode;
+  node.due = due;
+  if (due < never)
+    agenda_[due].push_back(number);
+  account(number);
+}
+
+void Sleep::account(int number)
+{
+  Node& node = nodes_[number];
+  const NodePower& power = hardware_.cluster_of(number).power;
+  const Watts extra = node.mode == Mode::awake ? 0
+                                               : (node.mode == Mode::falling  ? power.falling_asleep.power
+                                                  : node.mode == Mode::waking ? power.waking.power
+                                                                              : *power.asleep) -
+                                                     hardware_.idle(number);
+  draw_.change(node.draw, extra);
+  reserved_.change(node.reserved, node.held ? 0 : extra);
+}
+
+Seconds Sleep::hold(const NodeSet& nodes, Seconds now)
+{
+  drowsy_.remove(nodes);
+  Seconds ready = now;
+  for (const int number : nodes.nodes()) {
+    Node& node = nodes_[number];
+    const Seconds waking = hardware_.cluster_of(number).power.waking.time;
+    node.held = true;
+    if (node.mode == Mode::awake || (node.mode == Mode::asleep && waking == 0)) {
+      enter(number, Mode::awake, never);
+      continue;
+    }
+    if (node.mode == Mode::asleep)
+      enter(number, Mode::waking, now + waking);
+    account(number);
+    // A node cannot turn round halfway to sleep.
+    ready = std::max(ready, node.mode == Mode::falling ? node.due + waking : node.due);
+  }
+  return ready;
+}
+
+void Sleep::release(const NodeSet& nodes, Seconds now)
+{
+  for (const int number : nodes.nodes()) {
+    nodes_[number].held = false;
+    if (hardware_.cluster_of(number).power.asleep)
+      enter(number, Mode::awake, now + timeout_);
+  }
+}
+
+void Sleep::refresh(const NodeSet& nodes)
+{
+  for (const int number : nodes.nodes())
+    account(number);
+}
+
+void Sleep::advance(Seconds now, Watts spare)
+{
+  std::vector<int> newly_drowsy;
+  while (next_time() <= now) {
+    const auto entry = agenda_.extract(agenda_.begin());
+    for (const int number : entry.mapped()) {
+      if (nodes_[number].due != entry.key())
+        continue;
+      step(number, now, spare);
+      if (nodes_[number].mode == Mode::falling)
+        newly_drowsy.push_back(number);
+    }
+  }
+  if (!newly_drowsy.empty())
+    drowsy_.add(NodeSet::of(std::move(newly_drowsy)));
+}
+
+void Sleep::step(int number, Seconds now, Watts& spare)
+{
+  const Node& node = nodes_[number];
+  const NodePower& power = hardware_.cluster_of(number).power;
+  if (node.mode == Mode::awake) {
+    const Watts extra = power.falling_asleep.time > 0 ? power.falling_asleep.power - hardware_.idle(number) : 0;
+    if (extra > std::max(spare, 0.0)) {
+      enter(number, Mode::awake, now + std::max(timeout_, shortest_retry));
+      return;
+    }
+    spare -= extra;
+    enter(number, Mode::falling, now + power.falling_asleep.time);
+  } else if (node.mode == Mode::waking) {
+    enter(number, Mode::awake, never);
+  } else if (node.held) {
+    enter(number, Mode::waking, now + power.waking.time);
+  } else {
+    enter(number, Mode::asleep, never);
+  }
+}
+
+Watts Sleep::extra_reserved(const NodeSet& nodes) const
+{
+  PowerSum sum;
+  for (const NodeSet::Range& range : nodes.ranges())
+    for (int number = range.first; number <= range.last; ++number)
+      sum.add(nodes_[number].reserved);
+  return sum.watts();
+}
+
+bool Sleep::are_awake(const NodeSet& nodes) const
+{
+  return std::ranges::all_of(nodes.nodes(), [&](int number) { return nodes_[number].mode == Mode::awake; });
+}
+
+Watts most_extra_in_sleep(const Hardware& hardware, const NodeSet& nodes)
+{
+  Watts sum = 0;
+  for (const int number : nodes.nodes())
+    if (const NodePower& power = hardware.cluster_of(number).power; power.asleep)
+      sum += std::max({power.falling_asleep.power, power.waking.power, *power.asleep, hardware.idle(number)}) -
+             hardware.idle(number);
+  return sum;
+}
+
+} // namespace clustersim

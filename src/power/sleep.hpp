@@ -1,0 +1,63 @@
+#pragma once
+
+#include "power/hardware.hpp"
+#include "power/power_sum.hpp"
+
+#include <map>
+
+namespace clustersim {
+
+/// The most that `nodes` can draw beyond idle on their way to sleep and back.
+Watts most_extra_in_sleep(const Hardware& hardware, const NodeSet& nodes);
+
+/// Puts nodes to sleep that have been idle for a while, and wakes them for jobs.
+class Sleep {
+public:
+  /// All nodes are idle at `start`. `hardware` must outlive this object.
+  Sleep(const Hardware& hardware, int nodes, Seconds timeout, Seconds start);
+
+  /// They are given to a job. Returns when all are awake.
+  Seconds hold(const NodeSet& nodes, Seconds now);
+  void release(const NodeSet& nodes, Seconds now);
+  /// After their pstate has changed.
+  void refresh(const NodeSet& nodes);
+
+  Seconds next_time() const { return agenda_.empty() ? never : agenda_.begin()->first; }
+  /// A node does not begin to fall asleep if that takes more than is left of `spare`; it tries again later.
+  void advance(Seconds now, Watts spare);
+
+  /// Those that are free and not awake.
+  const NodeSet& drowsy() const { return drowsy_; }
+  int asleep() const { return asleep_; }
+  /// What all nodes draw beyond idle, which is negative when they sleep,
+  Watts extra_draw() const { return draw_.watts(); }
+  /// and what a cap must allow for that. Nodes that wake for a job count as idle: the job's own need covers them.
+  Watts extra_reserved() const { return reserved_.watts(); }
+  Watts extra_reserved(const NodeSet& nodes) const;
+  bool are_awake(const NodeSet& nodes) const;
+
+private:
+  enum class Mode : std::uint8_t { awake, falling, asleep, waking };
+  struct Node {
+    Mode mode = Mode::awake;
+    bool held = false;
+    Seconds due = never; ///< When it next changes mode.
+    Watts draw = 0;
+    Watts reserved = 0;
+  };
+
+  void enter(int number, Mode mode, Seconds due);
+  void account(int number);
+  void step(int number, Seconds now, Watts& spare);
+
+  const Hardware& hardware_;
+  Seconds timeout_;
+  std::vector<Node> nodes_;
+  std::map<Seconds, std::vector<int>> agenda_; ///< An entry is void unless the node is still due then.
+  NodeSet drowsy_;
+  int asleep_ = 0;
+  PowerSum draw_;
+  PowerSum reserved_;
+};
+
+} // namespace clustersim

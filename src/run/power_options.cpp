@@ -1,0 +1,38 @@
+#include "run/power_options.hpp"
+
+#include "base/text.hpp"
+
+namespace clustersim {
+namespace {
+
+PowerCap parse_cap(const std::string& text, const std::string& timezone)
+{
+  if (!is_quantity(text)) {
+    if (std::error_code ignored; text != "-" && !std::filesystem::exists(text, ignored))
+      throw InputError(quote(text) + " is neither a power such as 1.2MW, a percentage such as 80%, nor a file");
+    return {.series = read_power_caps(text, timezone)};
+  }
+  const std::string_view value = trim(text);
+  if (!value.ends_with('%'))
+    return {.watts = parse_quantity(value, Dimension::power)};
+  const double percent = parse_number(trim(value.substr(0, value.size() - 1)));
+  if (percent <= 0)
+    throw InputError(quote(text) + " is not above 0%");
+  return {.share_of_peak = percent / 100};
+}
+
+} // namespace
+
+void read_power_options(const Settings& settings, Options& options)
+{
+  const std::string timezone = settings.has("timezone") ? settings.text("timezone") : "";
+  if (settings.has("power-cap"))
+    options.power_cap = settings.parse("power-cap", [&](const std::string& text) { return parse_cap(text, timezone); });
+  if (settings.has("carbon"))
+    options.carbon = read_carbon_intensity(settings.text("carbon"), timezone);
+  if (settings.has("sleep-after"))
+    options.sleep_after = settings.quantity("sleep-after", Dimension::time);
+  options.align = static_cast<Alignment>(settings.choice("align", {"none", "shift", "repeat"}));
+}
+
+} // namespace clustersim

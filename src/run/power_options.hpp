@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/settings.hpp"
+
+#include <clustersim/options.hpp>
+
+namespace clustersim {
+
+/// Reads the cap, the carbon series and the time after which nodes sleep. Throws InputError.
+void read_power_options(const Settings& settings, Options& options);
+
+} // namespace clustersim
