@@ -144,7 +144,7 @@ bool JobPlans::apply_plan(const JobPlan& plan, Job& job)
   job.runtime = plan.runtime;
   has_any_ |= plan.app != nullptr || plan.read.time + plan.write.time > 0;
   if (plan.ideal.bytes > 0)
-    traffic_.add(plan.ideal, std::min(plan.iterating, job.walltime));
+    traffic_.add(plan.ideal, std::min(plan.iterating, job.walltime), job.nodes);
   return std::ranges::any_of(std::array{plan.read, plan.checkpoint, plan.write},
                              [](const JobPlan::Transfer& io) { return io.bytes > 0 && io.time == 0; });
 }
@@ -159,7 +159,7 @@ bool JobPlans::apply_profile(ProfilePlan& plan, Job& job)
     job.runtime = phase->end;
     unlimited_io |= phase->bytes > 0 && transfer(phase->direction, phase->bytes, job.nodes).time == 0;
     if (phase->ideal.bytes > 0 && phase->begin < job.walltime)
-      traffic_.add(phase->ideal, std::min(phase->end, job.walltime) - phase->begin);
+      traffic_.add(phase->ideal, std::min(phase->end, job.walltime) - phase->begin, job.nodes);
   }
   return unlimited_io;
 }

@@ -9,12 +9,19 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace clustersim {
 namespace {
 
 /// Of processor time, on a large machine under load; see docs/packet-network.md and docs/simgrid.md.
 constexpr double packets_per_second = 1e6;
-constexpr double messages_per_second = 1e3;
+
+/// SimGrid shares all links anew at each event: 10,000 messages a second on 64 nodes, and 100 at most on 1,024.
+double messages_per_second(int nodes)
+{
+  return 1e4 * std::pow(64.0 / std::max(nodes, 64), 1.7);
+}
 
 void warn_if_slow(const char* model, double count, const char* things, double per_second,
                   std::vector<std::string>& warnings)
@@ -75,7 +82,7 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
         "--network {} treats all adaptive routers alike, whatever their parameters; --network packet tells them apart",
         choice == NetworkChoice::flow ? "flow" : "simgrid"));
   if (choice == NetworkChoice::simgrid) {
-    warn_if_slow("simgrid", traffic.messages, "messages", messages_per_second, warnings);
+    warn_if_slow("simgrid", traffic.messages, "messages", messages_per_second(traffic.widest), warnings);
     return with_solo_runs(make_simgrid_model(platform, router, session, options.seed), nullptr);
   }
   return on_dragonfly ? make_flow_model(cluster, router, options.seed)

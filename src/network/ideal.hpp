@@ -3,6 +3,8 @@
 #include <clustersim/application.hpp>
 #include <clustersim/platform.hpp>
 
+#include <algorithm>
+
 namespace clustersim {
 
 /// One iteration on the ideal network, which charges each node's bytes at the rate of its links, plus the latency of
@@ -18,10 +20,12 @@ struct IdealIteration {
 struct Traffic {
   Bytes bytes = 0;
   double messages = 0;
+  int widest = 0; ///< The most nodes of one such job.
 
   /// For `time` of undisturbed iterating.
-  void add(const IdealIteration& ideal, Seconds time)
+  void add(const IdealIteration& ideal, Seconds time, int nodes)
   {
+    widest = std::max(widest, nodes);
     bytes += ideal.bytes * time / ideal.total;
     messages += ideal.messages * time / ideal.total;
   }

@@ -68,6 +68,10 @@ std::optional<Dragonfly> read_topology(const XmlElement& element, const Cluster&
     return std::nullopt;
   }
   expect_form(parameters, lists, {2, 2, 2, 1}, "groups,links;chassis,links;routers,links;nodes");
+  for (const char* name : {"limiter_link", "bb_bw", "sharing_policy"})
+    if (const auto given = element.find(name); given && lower_case(given->text) != "splitduplex")
+      element.warn(
+          fmt::format("{} is ignored on a Dragonfly, whose links all have their full rate in each direction", name));
   return Dragonfly{.groups = lists[0][0],
                    .links_per_group_pair = lists[0][1],
                    .chassis_per_group = lists[1][0],

@@ -4,6 +4,7 @@
 #include "power/power_sum.hpp"
 #include "power/timeline.hpp"
 
+#include <clustersim/platform.hpp>
 #include <clustersim/results.hpp>
 
 #include <functional>
