@@ -32,6 +32,10 @@ foreach(plugin faulty future)
 endforeach()
 add_dependencies(cli_tests clustersim_cli faulty future)
 
+add_executable(simgrid_energy power/peer/simgrid_energy.cpp)
+target_link_libraries(simgrid_energy PRIVATE PkgConfig::SimGrid)
+add_dependencies(power_tests simgrid_energy)
+
 add_test(NAME package COMMAND
   ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} "${CMAKE_CXX_FLAGS}")
 # Never built here, but listed in compile_commands.json for the linter.

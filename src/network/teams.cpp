@@ -24,10 +24,11 @@ NetworkReport Teams::end(JobIndex job)
   team->ended = true;
   std::erase(begun_, job);
   std::erase(completed_, job);
-  const auto slowest = std::ranges::min_element(team->ranks, {}, &RankState::operations_begun)->operations_begun;
-  team->report.iterations_done = team->ranks_done == team->ranks.size()
-                                     ? team->iterations
-                                     : (std::max<double>(slowest, 1) - 1) / team->app->iteration.size();
+  double finished = 0; // Operations, by the mean rank.
+  for (const RankState& rank : team->ranks)
+    finished += (std::max<double>(rank.operations_begun, 1) - 1) / static_cast<double>(team->ranks.size());
+  team->report.iterations_done =
+      team->ranks_done == team->ranks.size() ? team->iterations : finished / team->app->iteration.size();
   return team->report;
 }
 

@@ -92,6 +92,7 @@ void summarize_times(Results& results)
     return;
   JobTimes total;
   double slowdown = 0;
+  double known = 0;
   for (std::size_t job = 0; job < results.jobs.size(); ++job) {
     if (!results.jobs[job].measured)
       continue;
@@ -99,11 +100,15 @@ void summarize_times(Results& results)
     total.compute += times.compute;
     total.communication += times.communication;
     total.io += times.io;
-    slowdown += runtime_slowdown(results.jobs[job], times);
+    if (const double own = runtime_slowdown(results.jobs[job], times); own < never) {
+      slowdown += own;
+      ++known;
+    }
   }
   Summary& summary = results.summary;
   const auto count = static_cast<double>(summary.jobs_measured);
-  summary.mean_runtime_slowdown = slowdown / count;
+  if (known > 0)
+    summary.mean_runtime_slowdown = slowdown / known;
   summary.mean_compute_s = total.compute / count;
   summary.mean_communication_s = total.communication / count;
   summary.mean_io_s = total.io / count;

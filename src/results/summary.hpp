@@ -34,9 +34,10 @@ private:
   Seconds total_wait_of_recorded_ = 0;
 };
 
+/// Infinite, which stands for unknown, if the job was killed before it had any progress to show.
 inline double runtime_slowdown(const JobResult& job, const JobTimes& times)
 {
-  return times.undisturbed > 0 ? job.execution / times.undisturbed : 1;
+  return times.undisturbed > 0 ? job.execution / times.undisturbed : job.execution > 0 ? never : 1;
 }
 
 /// Adds the means of `results.times` to its summary.
