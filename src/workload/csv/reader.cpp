@@ -83,7 +83,7 @@ private:
       const std::string& name = table_.header()[index];
       if (is_from_slurm_ && lower_case(name) == "state")
         slurm_state_ = index;
-      if (column == iterations || column == read_bytes || column == write_bytes)
+      if (column == iterations || column == power_w || column == read_bytes || column == write_bytes)
         names->push_back({std::string(columns().specs()[column].name)});
       else if (column >= iterations && column < column_count)
         names->push_back({unsimulated_.emplace_back(columns().specs()[column].name)});
