@@ -157,6 +157,38 @@ std::string storage_text(const Storage& storage)
          });
 }
 
+std::string power_text(const Platform& platform)
+{
+  Watts idle = 0;
+  Watts peak = 0;
+  std::size_t nodes_without = 0;
+  for (const Cluster& cluster : platform.clusters) {
+    const NodePower& node = cluster.power;
+    const Watts cpu_idle = node.cpu.idle + (node.states.empty() ? 0 : node.states[node.first_state].idle);
+    Watts cpu_peak = node.cpu.max;
+    for (const PowerState& state : node.states)
+      cpu_peak = std::max(cpu_peak, state.computes ? state.busy : 0);
+    const Watts node_peak = node.base + cpu_peak + cluster.gpus * node.gpu.max;
+    idle += cluster.nodes * (node.base + cpu_idle + cluster.gpus * node.gpu.idle) +
+            cluster.switches * cluster.switch_power.idle;
+    peak += cluster.nodes * node_peak + cluster.switches * cluster.switch_power.max;
+    nodes_without += node_peak == 0 ? cluster.nodes : 0;
+  }
+  if (peak == 0)
+    return "";
+  const auto drawn = [&](Watts used) {
+    return format_quantity(used / (1 - platform.conversion_loss), Dimension::power);
+  };
+  std::vector<Row> rows{{"Idle", drawn(idle)}, {"Peak", drawn(peak)}};
+  if (platform.conversion_loss > 0)
+    rows.push_back({"Conversion loss", fmt::format("{:g}% of these", 100 * platform.conversion_loss)});
+  if (platform.pue != 1)
+    rows.push_back({"PUE", format_number(platform.pue) + ", on top of these"});
+  if (nodes_without > 0)
+    rows.push_back({"Without figures", count_of(nodes_without, "node")});
+  return "\nPower\n" + aligned(rows);
+}
+
 } // namespace
 
 std::string describe(const Platform& platform)
@@ -187,7 +219,8 @@ std::string describe(const Platform& platform)
   }
   const std::string rest =
       fmt::format("  and {} of {}\n", count_of(nodes_left_out, "more node"), count_of(kinds_left_out, "other kind"));
-  return title + aligned(rows) + (kinds_left_out == 0 ? "" : rest) + dragonflies + storage_text(platform.storage);
+  return title + aligned(rows) + (kinds_left_out == 0 ? "" : rest) + dragonflies + storage_text(platform.storage) +
+         power_text(platform);
 }
 
 } // namespace clustersim

@@ -14,6 +14,10 @@ inline constexpr std::size_t name_bytes = 255;
 inline constexpr std::size_t prop_names = 10'000;
 /// Cores, or GPUs.
 inline constexpr int devices_per_node = 1'000'000;
+/// Any one figure of a node, a device or a switch.
+inline constexpr double watts = 1e9;
+inline constexpr double pue = 10;
+inline constexpr int pstates = 1'000;
 inline constexpr int routers = 1'000'000;
 /// Of a Dragonfly that is built link by link.
 inline constexpr int simulated_links = 5'000'000;

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace clustersim {
@@ -78,6 +79,96 @@ void check_network(const Dragonfly& network)
     throw InputError(unknown_name("global_wiring", std::to_string(static_cast<int>(network.wiring)), wiring_names));
 }
 
+void check_watts(std::string_view what, std::initializer_list<Watts> figures)
+{
+  for (const Watts figure : figures)
+    if (std::isnan(figure) || figure < 0 || figure > limits::watts)
+      throw InputError(fmt::format("{} has {} W, but must be from 0 to {:g} W", what, figure, limits::watts));
+}
+
+void check_draw(std::string_view what, const DevicePower& device)
+{
+  check_watts(what, {device.idle, device.max});
+  if (device.idle > device.max)
+    throw InputError(
+        fmt::format("{} is {} W when idle, which is above its maximum of {} W", what, device.idle, device.max));
+}
+
+void check_caps(std::string_view kind, const DevicePower& device)
+{
+  const std::string what = fmt::format("{}_cap_range", kind);
+  check_watts(what, {device.lowest_cap, device.highest_cap});
+  if (device.lowest_cap > device.highest_cap)
+    throw InputError(
+        fmt::format("{} starts at {} W, which is above its end of {} W", what, device.lowest_cap, device.highest_cap));
+  if (device.highest_cap == 0)
+    return;
+  if (device.max == 0)
+    throw InputError(fmt::format("{} needs {}_power", what, kind));
+  if (device.lowest_cap < device.idle)
+    throw InputError(
+        fmt::format("{} starts at {} W, which is below the idle draw of {} W", what, device.lowest_cap, device.idle));
+  // Jobs run at full speed under the highest cap, which would otherwise save power at no cost.
+  if (device.highest_cap < device.max)
+    throw InputError(
+        fmt::format("{} ends at {} W, but must reach the maximum draw of {} W", what, device.highest_cap, device.max));
+}
+
+/// Returns the CPUs' figures, with the most that any state that computes makes of each.
+DevicePower check_states(const Cluster& cluster)
+{
+  const NodePower& power = cluster.power;
+  DevicePower cpu = power.cpu;
+  check_count("pstates", static_cast<double>(power.states.size()), 0, limits::pstates);
+  const auto count = std::max<std::ptrdiff_t>(std::ssize(power.states), 1);
+  if (power.first_state < 0 || power.first_state >= count)
+    throw InputError(fmt::format("pstate is {}, but must be from 0 to {}", power.first_state, count - 1));
+  if (power.states.empty())
+    return cpu;
+  if (!power.states[power.first_state].computes)
+    throw InputError(
+        fmt::format("nodes start in pstate {}, which cannot compute: its speed is 0 or it is one of the sleep_pstates",
+                    power.first_state));
+  double fastest = 0;
+  for (const PowerState& state : power.states) {
+    check_watts("wattage_per_state", {state.idle, state.barely_busy, state.busy});
+    if (state.busy > 0 && power.cpu.max > 0)
+      throw InputError("wattage_per_state and cpu_power both give the draw of the CPUs; keep one of the two");
+    if (!state.computes)
+      continue;
+    check_positive("the speed of a pstate", state.flops);
+    if (const Watts lighter = std::max(state.idle, state.barely_busy); lighter > state.busy)
+      throw InputError(fmt::format("wattage_per_state has {} W with all cores busy, which is below the {} W before it",
+                                   state.busy, lighter));
+    fastest = std::max(fastest, state.flops);
+    cpu.idle = std::max(cpu.idle, state.idle);
+    cpu.max = std::max(cpu.max, state.busy);
+  }
+  if (fastest != cluster.flops)
+    throw InputError(fmt::format("speed is {}, but must be that of the fastest pstate, {}", cluster.flops, fastest));
+  return cpu;
+}
+
+void check_power(const Cluster& cluster)
+{
+  const NodePower& power = cluster.power;
+  check_watts("base_power", {power.base});
+  check_draw("cpu_power", power.cpu);
+  check_draw("gpu_power", power.gpu);
+  check_draw("switch_power", cluster.switch_power);
+  check_caps("cpu", check_states(cluster));
+  check_caps("gpu", power.gpu);
+  check_count("switches", cluster.switches, 0, limits::routers);
+  check_watts("wattage_off", {power.asleep.value_or(0)});
+  for (const auto& [name, transition] :
+       {std::pair{"sleep_transition", power.falling_asleep}, {"wake_transition", power.waking}}) {
+    check_latency(name, transition.time);
+    check_watts(name, {transition.power});
+    if (!power.asleep && transition.time > 0)
+      throw InputError(fmt::format("{} needs wattage_off, the draw of a node that sleeps", name));
+  }
+}
+
 } // namespace
 
 void validate(const Cluster& cluster)
@@ -93,6 +184,7 @@ try {
     check_shape(*cluster.dragonfly, cluster.nodes);
     check_network(*cluster.dragonfly);
   }
+  check_power(cluster);
 } catch (const InputError& error) {
   throw InputError(fmt::format("in {}, {}", cluster.name.empty() ? "a cluster" : quote(cluster.name), error.what()));
 }
@@ -121,6 +213,10 @@ void validate(const Platform& platform)
   }
   check_count("nodes of the platform", nodes, 1, limits::nodes);
   validate(platform.storage);
+  if (std::isnan(platform.conversion_loss) || platform.conversion_loss < 0 || platform.conversion_loss >= 1)
+    throw InputError(fmt::format("conversion_loss is {}, but must be from 0 to below 1", platform.conversion_loss));
+  if (std::isnan(platform.pue) || platform.pue < 1 || platform.pue > limits::pue)
+    throw InputError(fmt::format("pue is {}, but must be from 1 to {}", platform.pue, limits::pue));
 }
 
 } // namespace clustersim

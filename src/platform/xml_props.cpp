@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace clustersim {
 namespace {
@@ -47,7 +48,7 @@ const std::vector<std::string>& known_props()
   static const auto names = [] {
     const auto others = split_words(
         "role gpus base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
-        "wattage_per_state wattage_off sleep_pstates");
+        "wattage_per_state wattage_off sleep_pstates sleep_transition wake_transition switches conversion_loss pue");
     std::vector<std::string> all(others.begin(), others.end());
     for (const auto& [name, setter] : dragonfly_props)
       all.emplace_back(name);
@@ -84,19 +85,26 @@ bool is_compute_role(const XmlValue& role)
 bool PropReader::read(const XmlElement& element, Cluster& cluster)
 {
   bool computes = true;
+  PropValues props;
   for_each_prop(element, [&](const XmlValue& prop) {
     const std::string& stored = cluster.props.emplace(prop.name, prop.text).first->second;
     if (stored != prop.text)
       fail_at(element.file->name(), prop.line,
               fmt::format("the prop {} is given as both {} and {}", quote(prop.name), quote(stored), quote(prop.text)));
+    props.emplace(prop.name, prop);
     const auto setter = dragonfly_props.find(prop.name);
     if (setter != dragonfly_props.end() && cluster.dragonfly)
       setter->second(*cluster.dragonfly, prop);
     else if (setter != dragonfly_props.end())
       element.file->warn(
           prop.line, fmt::format("the prop '{}' is ignored outside a cluster with topology=\"DRAGONFLY\"", prop.name));
-    else if (storage_props.contains(prop.name))
-      read_storage(prop);
+    else if (const auto storage = storage_props.find(prop.name); storage != storage_props.end())
+      set_shared(prop, storage_.*storage->second.field, prop.positive_quantity(storage->second.dimension),
+                 "all nodes share one storage");
+    else if (prop.name == "conversion_loss")
+      set_shared(prop, conversion_loss_, read_conversion_loss(prop), "it holds for the whole machine");
+    else if (prop.name == "pue")
+      set_shared(prop, pue_, read_pue(prop), "it holds for the whole machine");
     else if (prop.name == "gpus")
       cluster.gpus = prop.integer(0);
     else if (prop.name == "role")
@@ -104,18 +112,18 @@ bool PropReader::read(const XmlElement& element, Cluster& cluster)
     else if (!is_known(prop.name))
       warn_if_near_miss(prop, *element.file);
   });
+  read_power(element, props, cluster);
   return computes;
 }
 
-void PropReader::read_storage(const XmlValue& prop)
+void PropReader::set_shared(const XmlValue& prop, double& figure, double value, std::string_view reason)
 {
-  const auto [field, dimension] = storage_props.at(prop.name);
-  const double value = prop.positive_quantity(dimension);
-  const auto [entry, is_new] = storage_given_.try_emplace(prop.name, prop);
-  if (!is_new && value != storage_.*field)
-    prop.fail(fmt::format("{} differs from {} on line {}; all nodes share one storage, so give one value",
-                          quote(prop.text), quote(entry->second.text), entry->second.line));
-  storage_.*field = value;
+  const auto [entry, is_new] = shared_given_.try_emplace(prop.name, prop);
+  // 7% and 0.07 may differ in their last bit.
+  if (!is_new && std::abs(value - figure) > 1e-15 * figure)
+    prop.fail(fmt::format("{} differs from {} on line {}; {}, so give one value", quote(prop.text),
+                          quote(entry->second.text), entry->second.line, reason));
+  figure = value;
 }
 
 Storage PropReader::storage() const
@@ -124,7 +132,7 @@ try {
   return storage_;
 } catch (const InputError& error) {
   // Each value was checked when it was read, which leaves half a burst buffer.
-  const XmlValue& given = storage_given_.at(storage_.burst_buffer_size > 0 ? "burst_buffer_size" : "burst_buffer_bw");
+  const XmlValue& given = shared_given_.at(storage_.burst_buffer_size > 0 ? "burst_buffer_size" : "burst_buffer_bw");
   fail_at(given.file->name(), given.line, error.what());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/xml_element.hpp"
+#include "platform/xml_power.hpp"
 
 #include <clustersim/platform.hpp>
 
@@ -15,15 +15,20 @@ public:
   static void check_zone(const XmlElement& zone);
   /// What the props so far say of it, on whichever cluster or host. Throws InputError.
   Storage storage() const;
+  double conversion_loss() const { return conversion_loss_; }
+  double pue() const { return pue_; }
 
 private:
-  void read_storage(const XmlValue& prop);
+  /// Sets a figure of the whole machine, on which all clusters that give it must agree.
+  void set_shared(const XmlValue& prop, double& figure, double value, std::string_view reason);
   void warn_if_near_miss(const XmlValue& prop, XmlFile& file);
 
   /// For each unknown name, its warning or nothing.
   std::map<std::string_view, std::string> near_misses_;
   Storage storage_;
-  std::map<std::string_view, XmlValue> storage_given_; ///< Where each of its props came first.
+  double conversion_loss_ = 0;
+  double pue_ = 1;
+  PropValues shared_given_; ///< Where each prop of the whole machine came first.
 };
 
 } // namespace clustersim

@@ -92,6 +92,8 @@ public:
     return {.name = stem_of(root.file->name()),
             .clusters = std::move(clusters_),
             .storage = props_.storage(),
+            .conversion_loss = props_.conversion_loss(),
+            .pue = props_.pue(),
             .warnings = root.file->warnings()};
   }
 
@@ -140,7 +142,7 @@ private:
   /// Reads what clusters and hosts have in common. Returns whether these are compute nodes.
   bool add(const XmlElement& element, Cluster cluster)
   {
-    cluster.flops = read_speed(element);
+    read_speeds(element, cluster.power);
     if (const auto cores = element.find("core"))
       cluster.cores = cores->integer(1);
     const bool is_master = cluster.name == batsim_master && !element.find("radical");
@@ -155,8 +157,7 @@ private:
     return true;
   }
 
-  /// In the power state that the host starts in.
-  double read_speed(const XmlElement& element) const
+  void read_speeds(const XmlElement& element, NodePower& node) const
   {
     const auto power = element.find("power");
     if (power && (version_ != 3 || element.find("speed")))
@@ -167,11 +168,9 @@ private:
     if (chosen >= states.size())
       pstate->fail(
           fmt::format("{} is past the last of the host's speeds, which is number {}", chosen, states.size() - 1));
-    double flops = 0;
-    for (std::size_t state = 0; state < states.size(); ++state)
-      if (const double speed = states[state].quantity(Dimension::speed); state == chosen)
-        flops = speed;
-    return flops;
+    node.first_state = static_cast<int>(chosen);
+    for (const XmlValue& state : states)
+      node.states.push_back({.flops = state.quantity(Dimension::speed)});
   }
 
   double version_;

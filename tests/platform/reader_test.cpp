@@ -77,7 +77,7 @@ TEST_CASE("every kind of element gives its nodes, in file order")
   CHECK(std::tie(first.name, first.nodes, first.cores, first.gpus, first.flops) == std::tuple("c", 7, 8, 4, 2e9));
   CHECK(std::tie(first.link.bandwidth, first.link.latency) == std::tuple(25e9, 1e-6));
   CHECK(first.props == std::map<std::string, std::string>{{"colour", " red"}, {"gpus", "4"}});
-  CHECK(platform.clusters[1].flops == 2e9);
+  CHECK(platform.clusters[1].flops == 3e9);
   CHECK(platform.clusters[2].name == "p");
   CHECK(platform.clusters[3].link.latency == 2e-3);
   CHECK(platform.node_count() == 11);

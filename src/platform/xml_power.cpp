@@ -1,0 +1,187 @@
+#include "platform/xml_power.hpp"
+
+#include "base/text.hpp"
+#include "platform/dragonfly.hpp"
+#include "platform/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+Watts watts(const XmlValue& value)
+{
+  return value.quantity(Dimension::power);
+}
+
+std::vector<XmlValue> pieces(const XmlValue& value, std::size_t least, std::size_t most, std::string_view form)
+{
+  std::vector<XmlValue> all = value.split(':');
+  if (all.size() < least || all.size() > most)
+    value.fail(fmt::format("{} does not have the form {}", quote(value.text), form));
+  return all;
+}
+
+const XmlValue* find(const PropValues& props, std::string_view name)
+{
+  const auto found = props.find(name);
+  return found == props.end() ? nullptr : &found->second;
+}
+
+DevicePower read_device(const XmlValue* draw, const XmlValue* caps)
+{
+  DevicePower device;
+  if (draw != nullptr) {
+    const auto figures = pieces(*draw, 2, 2, "idle:max, such as 50W:250W");
+    device.idle = watts(figures[0]);
+    device.max = watts(figures[1]);
+  }
+  if (caps != nullptr) {
+    const auto figures = pieces(*caps, 2, 2, "lowest:highest, such as 100W:250W");
+    device.lowest_cap = watts(figures[0]);
+    device.highest_cap = figures[1].positive_quantity(Dimension::power);
+  }
+  return device;
+}
+
+/// As in SimGrid's host_energy.cpp, where the middle figure is the idle one if it is left out.
+void read_wattages(const XmlValue& prop, std::vector<PowerState>& states)
+{
+  const std::vector<XmlValue> entries = prop.split(',');
+  if (entries.size() != states.size())
+    prop.fail(fmt::format("it has figures for {}, but there must be some for each of the {}",
+                          count_of(entries.size(), "pstate"), count_of(states.size(), "speed")));
+  for (std::size_t state = 0; state < states.size(); ++state) {
+    const auto figures = pieces(entries[state], 2, 3, "idle:all_cores or idle:epsilon:all_cores");
+    states[state].idle = watts(figures.front());
+    states[state].barely_busy = watts(figures[figures.size() - 2]);
+    states[state].busy = watts(figures.back());
+  }
+}
+
+/// Batsim's pstate.cpp computes one flop in the state, which keeps one core busy.
+Transition transition_through(const XmlValue& number, const Cluster& cluster)
+{
+  const PowerState& state = cluster.power.states[number.integer(0)];
+  if (state.flops == 0)
+    number.fail(fmt::format("pstate {} has the speed 0, so the transition through it would never end", number.text));
+  return {1 / state.flops, state.barely_busy + (state.busy - state.barely_busy) / cluster.cores};
+}
+
+void read_sleep_pstates(const XmlValue& prop, XmlFile& file, Cluster& cluster)
+{
+  constexpr std::string_view form = "asleep:falling_asleep:waking, such as 1:2:3";
+  NodePower& power = cluster.power;
+  const std::vector<XmlValue> triples = prop.split(',');
+  for (const XmlValue& triple : triples)
+    for (const XmlValue& number : pieces(triple, 3, 3, form)) {
+      if (number.integer(0) >= std::ssize(power.states))
+        prop.fail(fmt::format("{} is past the last of the host's speeds, which is number {}", number.text,
+                              power.states.size() - 1));
+      power.states[number.integer(0)].computes = false;
+    }
+  if (triples.size() > 1)
+    file.warn(prop.line, "sleep_pstates names several sleep states; nodes use only the first");
+  const auto first = pieces(triples.front(), 3, 3, form);
+  power.asleep = power.states[first[0].integer(0)].idle;
+  power.falling_asleep = transition_through(first[1], cluster);
+  power.waking = transition_through(first[2], cluster);
+}
+
+void read_sleep(const PropValues& props, XmlFile& file, Cluster& cluster)
+{
+  NodePower& power = cluster.power;
+  const XmlValue* pstates = find(props, "sleep_pstates");
+  if (const XmlValue* off = find(props, "wattage_off"))
+    power.asleep = watts(*off);
+  if (pstates != nullptr) {
+    if (!props.contains("wattage_per_state") && (power.base + power.cpu.max + power.gpu.max > 0))
+      pstates->fail(
+          "it takes its watts from wattage_per_state; without that, give wattage_off, sleep_transition and "
+          "wake_transition instead");
+    read_sleep_pstates(*pstates, file, cluster);
+  }
+  for (const auto& [name, transition] :
+       {std::pair{"sleep_transition", &power.falling_asleep}, {"wake_transition", &power.waking}}) {
+    const XmlValue* given = find(props, name);
+    if (given == nullptr)
+      continue;
+    if (pstates != nullptr)
+      given->fail("sleep_pstates gives the transitions too; keep one of the two");
+    const auto figures = pieces(*given, 2, 2, "time:power, such as 150s:125W");
+    *transition = {figures[0].quantity(Dimension::time), watts(figures[1])};
+  }
+}
+
+void read_switches(const XmlElement& element, const PropValues& props, Cluster& cluster)
+{
+  const XmlValue* count = find(props, "switches");
+  const XmlValue* draw = find(props, "switch_power");
+  if (count != nullptr)
+    cluster.switches = count->integer(0);
+  if (draw == nullptr) {
+    if (count != nullptr)
+      element.file->warn(count->line, "the prop 'switches' has no effect without switch_power");
+    return;
+  }
+  const auto figures = pieces(*draw, 1, 2, "watts or idle:max, such as 250W or 200W:250W");
+  cluster.switch_power = {.idle = watts(figures.front()), .max = watts(figures.back())};
+  if (count != nullptr)
+    return;
+  const auto topology = element.find("topology");
+  if (cluster.dragonfly) // One that is too large is refused for its routers.
+    cluster.switches = static_cast<int>(std::min<double>(size_of(*cluster.dragonfly).routers, limits::routers));
+  else if (element.tag() == "cluster" && (!topology || lower_case(trim(topology->text)) == "flat"))
+    cluster.switches = 1;
+  else
+    draw->fail("only a Dragonfly or a flat cluster implies how many switches there are; add the prop 'switches'");
+}
+
+} // namespace
+
+void read_power(const XmlElement& element, const PropValues& props, Cluster& cluster)
+{
+  NodePower& power = cluster.power;
+  if (const XmlValue* base = find(props, "base_power"))
+    power.base = watts(*base);
+  power.cpu = read_device(find(props, "cpu_power"), find(props, "cpu_cap_range"));
+  power.gpu = read_device(find(props, "gpu_power"), find(props, "gpu_cap_range"));
+  if (const XmlValue* gpu = find(props, "gpu_power"); gpu != nullptr && !props.contains("gpus"))
+    element.file->warn(gpu->line, "the prop 'gpu_power' has no effect without the prop 'gpus'");
+  const XmlValue* wattages = find(props, "wattage_per_state");
+  if (wattages != nullptr)
+    read_wattages(*wattages, power.states);
+  read_sleep(props, *element.file, cluster);
+  read_switches(element, props, cluster);
+
+  cluster.flops = 0;
+  for (PowerState& state : power.states) {
+    state.computes = state.computes && state.flops > 0;
+    cluster.flops = std::max(cluster.flops, state.computes ? state.flops : 0);
+  }
+  if (power.states.size() == 1 && wattages == nullptr)
+    power.states.clear();
+}
+
+double read_conversion_loss(const XmlValue& prop)
+{
+  const std::string_view text = trim(prop.text);
+  const bool is_percent = text.ends_with('%');
+  const double share =
+      to_number(trim(text.substr(0, text.size() - (is_percent ? 1 : 0)))).value_or(-1) / (is_percent ? 100 : 1);
+  if (share < 0 || share >= 1)
+    prop.fail(quote(prop.text) + " is not a share from 0 to below 1, such as 6% or 0.06");
+  return share;
+}
+
+double read_pue(const XmlValue& prop)
+{
+  const double pue = to_number(trim(prop.text)).value_or(0);
+  if (pue < 1 || pue > limits::pue)
+    prop.fail(fmt::format("{} is not a number from 1 to {}, such as 1.2", quote(prop.text), limits::pue));
+  return pue;
+}
+
+} // namespace clustersim
