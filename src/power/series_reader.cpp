@@ -1,16 +1,141 @@
-#include <clustersim/error.hpp>
+#include "base/limits.hpp"
+#include "base/missing.hpp"
+#include "base/table.hpp"
+
 #include <clustersim/time_series.hpp>
 
-namespace clustersim {
+#include <fmt/core.h>
 
-TimeSeries read_power_caps(const std::filesystem::path& /*file*/, const std::string& /*timezone*/)
+#include <algorithm>
+#include <cmath>
+
+namespace clustersim {
+namespace {
+
+/// A year at one value every 3 s.
+constexpr std::size_t most_rows = 11'000'000;
+constexpr double most_value = 1e12;
+/// 1973. As in tables of jobs, later times are Unix seconds.
+constexpr Seconds earliest_unix_time = 1e8;
+
+enum Column : std::size_t { time_column, value_column, rival_column };
+
+constexpr ColumnSpec time_spec{"time", CellKind::time, "timestamp datetime date_time start_time start from date"};
+constexpr ColumnSpec cap_columns[]{
+    time_spec, {"power", CellKind::power, "watts:w"}, {"cap", CellKind::power, "power_cap power_limit limit budget"}};
+constexpr ColumnSpec carbon_columns[]{
+    time_spec,
+    {"carbon_g_per_kwh", CellKind::number, "carbon_intensity_g_per_kwh carbon_intensity carbon intensity g_per_kwh"}};
+
+struct Row {
+  Seconds time = 0;
+  std::optional<double> value;
+  std::size_t line = 0;
+};
+
+/// Table gives numbers no units, and would take "carbon (kg/kWh)" for grams.
+void check_carbon_unit(const std::string& file, const std::string& header)
 {
-  throw InputError("time series are not available in this version");
+  static const std::vector<std::string> same{"",        "gkwh",      "gperkwh", "gco2kwh",  "gco2ekwh", "gco2eqkwh",
+                                             "gco₂kwh", "gco₂eqkwh", "kgmwh",   "kgco2mwh", "kgco2emwh"};
+  if (const std::string unit = unit_in_name(header, CellKind::number); std::ranges::count(same, column_key(unit)) == 0)
+    fail_at(file, 0, fmt::format("column {}: the unit must be g/kWh, not {}", quote(header), quote(unit)));
 }
 
-TimeSeries read_carbon_intensity(const std::filesystem::path& /*file*/, const std::string& /*timezone*/)
+std::vector<Row> read_rows(Table& table, Column values, const std::string& file)
 {
-  throw InputError("time series are not available in this version");
+  std::vector<Row> rows;
+  while (table.next()) {
+    table.check_row();
+    if (rows.size() == most_rows)
+      fail_at(file, table.row().line, "the series is past the limit of " + count_of(most_rows, "row"));
+    // An hour that the clocks repeat comes twice with the same text, and the second is the later.
+    const auto time = table.value(time_column, rows.empty() ? -never : rows.back().time + 1e-3);
+    if (!time)
+      table.fail(time_column, "is empty; every row needs a time");
+    if (std::abs(*time) > limits::time)
+      table.fail(time_column, "is too large for seconds; if it counts milliseconds, call the column time_ms");
+    const auto value = is_missing(table.text(values)) ? std::nullopt : table.value(values);
+    if (value && (*value < 0 || *value > most_value))
+      table.fail(values, fmt::format("must be from 0 to {:g}", most_value));
+    rows.push_back({*time, value, table.row().line});
+  }
+  return rows;
+}
+
+/// Keeps one row for each time, in order.
+void put_in_order(std::vector<Row>& rows, const std::string& file)
+{
+  std::ranges::sort(rows, {}, [](const Row& row) { return std::pair(row.time, row.line); });
+  std::size_t kept = 0;
+  for (const Row& row : rows) {
+    if (kept == 0 || rows[kept - 1].time != row.time)
+      rows[kept++] = row;
+    else if (Row& earlier = rows[kept - 1]; !earlier.value)
+      earlier = row;
+    else if (row.value && row.value != earlier.value)
+      fail_at(file, row.line,
+              fmt::format("this time has the value {} here, but {} on line {}; keep one, or give --timezone if the "
+                          "clocks went back",
+                          format_number(*row.value), format_number(*earlier.value), earlier.line));
+  }
+  rows.resize(kept);
+}
+
+TimeSeries read_series(Table& table, Column values, const std::string& file)
+{
+  std::vector<Row> rows = read_rows(table, values, file);
+  put_in_order(rows, file);
+  TimeSeries series{.name = file};
+  std::size_t gaps = 0;
+  std::size_t first_gap = 0;
+  for (const Row& row : rows) {
+    if (!row.value && gaps++ == 0)
+      first_gap = row.line;
+    if (row.value || !series.steps.empty())
+      series.steps.push_back({row.time, row.value ? *row.value : series.steps.back().value});
+  }
+  if (series.steps.empty())
+    fail_at(file, 0, "the series has no values");
+  series.has_dates = series.steps.front().time >= earliest_unix_time;
+  if (gaps > 0)
+    series.warnings.push_back(fmt::format("{}:{}: no value in {}, of which this is the first; the value before holds{}",
+                                          file, first_gap, count_of(gaps, "row"),
+                                          rows.front().value ? "" : ", and the series begins at its first value"));
+  // The zone may be meant for the trace alone, so it is no fault that it has no effect here.
+  std::ranges::copy_if(table.warnings(), std::back_inserter(series.warnings),
+                       [](const std::string& warning) { return warning.find("--timezone") == warning.npos; });
+  return series;
+}
+
+} // namespace
+
+TimeSeries read_power_caps(const std::filesystem::path& file, const std::string& timezone)
+{
+  Input input(file);
+  const ColumnNames names(cap_columns);
+  Table table(input, names, {.timezone = timezone});
+  table.require(time_column);
+  if (!table.has(value_column) && !table.has(rival_column))
+    table.fail_for_lack_of("power_w");
+  if (table.has(value_column) && table.has(rival_column))
+    fail_at(
+        input.name(), 0,
+        fmt::format("it has both {} and {}, like the power.csv of a run; keep only the column that is to be the cap",
+                    quote(table.header()[*table.index_of(value_column)]),
+                    quote(table.header()[*table.index_of(rival_column)])));
+  return read_series(table, table.has(value_column) ? value_column : rival_column, input.name());
+}
+
+TimeSeries read_carbon_intensity(const std::filesystem::path& file, const std::string& timezone)
+{
+  Input input(file);
+  const ColumnNames names(carbon_columns);
+  Table table(input, names, {.timezone = timezone});
+  table.require(time_column);
+  table.require(value_column);
+  check_carbon_unit(input.name(), table.header()[*table.index_of(value_column)]);
+  return read_series(table, value_column, input.name());
 }
 
 } // namespace clustersim

@@ -4,6 +4,7 @@
 #include "run/config_file.hpp"
 #include "run/power_options.hpp"
 #include "run/trace_options.hpp"
+#include "workload/apps/merge.hpp"
 
 namespace clustersim {
 namespace {
@@ -48,11 +49,13 @@ Run::Run(const Settings& settings)
       platform_(read_platform(settings.text("platform"))),
       workload_(load_trace(settings))
 {
+  AppMerger merger;
   for (const std::string& file : settings.all("apps")) {
-    const AppFile apps = read_apps(file, options_.registry);
-    options_.apps.insert(options_.apps.end(), apps.models.begin(), apps.models.end());
+    AppFile apps = read_apps(file, options_.registry);
+    merger.add(std::move(apps.models), file);
     warnings_.insert(warnings_.end(), apps.warnings.begin(), apps.warnings.end());
   }
+  options_.apps = std::move(merger).take();
   if (settings.has("out")) {
     out_ = settings.text("out");
     if (out_ == "-")

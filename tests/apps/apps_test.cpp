@@ -274,8 +274,9 @@ TEST_CASE("an applications file takes units, comments, any letter case and a plu
         std::vector<double>{2, 2, 1e9, 5, 3600});
   CHECK(ideal_iteration(first, 1, {}).total == 1024.5);
   CHECK(ideal_iteration(file.models.at(1), 2, dragonfly()).bytes == 2034);
-  REQUIRE(file.warnings.size() == 1);
-  CHECK_THAT(file.warnings[0], Contains("'power' has no effect"));
+  CHECK(first.power.computing.cpu == 1);
+  CHECK(file.models.at(1).power.computing.gpu == 300);
+  CHECK(file.warnings.empty());
 }
 
 TEST_CASE("a mistake in an applications file is named with the application's line")

@@ -16,4 +16,12 @@ inline constexpr std::size_t rank_calls = 3 * std::size_t{ranks};
 /// Of all ranks in one operation: 800 MB when listed.
 inline constexpr std::size_t operation_messages = 50'000'000;
 
+/// Of a cap table or a scaling table.
+inline constexpr std::size_t table_bytes = 64 << 20;
+inline constexpr std::size_t table_rows = 1'000'000;
+/// Different caps of one device for one application.
+inline constexpr std::size_t table_caps = 512;
+inline constexpr int table_gpus = 1'000'000;
+inline constexpr Watts table_watts = 1e9;
+
 } // namespace clustersim::limits

@@ -6,6 +6,7 @@
 #include "base/values.hpp"
 #include "workload/apps/built_in.hpp"
 #include "workload/apps/limits.hpp"
+#include "workload/apps/tables.hpp"
 
 #include <fmt/format.h>
 
@@ -104,6 +105,62 @@ Arguments arguments_of(const Json& operation, const Catalog<Application>& catalo
   throw InputError(unknown_name("operation", name, names));
 }
 
+Watts watts_of(const Json& value)
+{
+  const Watts watts = parse_quantity(text_of(value), Dimension::power);
+  expect(watts <= limits::table_watts, "at most 1 GW", value);
+  return watts;
+}
+
+KeyReaders draw_readers(AppModel::Draw& draw)
+{
+  return {{"cpu", [&](const Json& value) { draw.cpu = watts_of(value); }},
+          {"gpu", [&](const Json& value) { draw.gpu = watts_of(value); }}};
+}
+
+void read_power(const Json& object, AppModel::Power& power)
+{
+  KeyReaders readers = draw_readers(power.computing);
+  readers.emplace_back("communicating",
+                       [&](const Json& value) { read_keys(value, draw_readers(power.communicating)); });
+  readers.emplace_back("io", [&](const Json& value) { read_keys(value, draw_readers(power.io)); });
+  read_keys(object, readers);
+}
+
+std::vector<CapMeasurement> caps_of(const Json& list)
+{
+  expect(list.is_array(), R"(a list of rows such as {"gpu_cap": "200W", "runtime": "95s"})", list);
+  const auto cap_of = [](const Json& value) {
+    expect(watts_of(value) > 0, "a cap above 0", value);
+    return watts_of(value);
+  };
+  std::vector<CapMeasurement> rows;
+  for (const Json& object : list) {
+    CapMeasurement& row = rows.emplace_back();
+    in_context(fmt::format("row {}", rows.size()), [&] {
+      read_keys(object, {{"cpu_cap", [&](const Json& value) { row.cpu_cap = cap_of(value); }},
+                         {"gpu_cap", [&](const Json& value) { row.gpu_cap = cap_of(value); }},
+                         {"cpu_power", [&](const Json& value) { row.cpu_power = watts_of(value); }},
+                         {"gpu_power", [&](const Json& value) { row.gpu_power = watts_of(value); }},
+                         {"runtime", [&](const Json& value) {
+                            row.runtime = parse_quantity(text_of(value), Dimension::time);
+                            expect(row.runtime > 0, "a time above 0", value);
+                          }}});
+    });
+  }
+  check_cap_rows(rows);
+  return rows;
+}
+
+/// JSON begins with a bracket or a comment, and a table has a separator.
+bool is_table(Input& input)
+{
+  const std::string_view start = input.peek(1 << 16);
+  const std::size_t first = start.find_first_not_of(" \t\r\n");
+  return first != start.npos && std::string_view("{[/").find(start[first]) == start.npos &&
+         start.find_first_of(",;\t|") != start.npos;
+}
+
 class AppReader {
 public:
   explicit AppReader(const Registry& registry) : operations_(registry.operations) {}
@@ -121,7 +178,8 @@ public:
            {"ranks_per_node",
             [&](const Json& value) { app.ranks_per_node = parse_integer(text_of(value), 1, limits::ranks_per_node); }},
            {"io", [&](const Json& value) { read_io(value, app.io); }},
-           {"power", [&](const Json& value) { read_power(value); }},
+           {"power", [&](const Json& value) { read_power(value, app.power); }},
+           {"caps", [&](const Json& value) { app.caps = caps_of(value); }},
            {"share", [&](const Json& value) {
               app.share = parse_number(text_of(value));
               expect(app.share >= 0 && app.share <= 1e15, "a weight from 0 to 1e15", value);
@@ -161,19 +219,10 @@ private:
       warn("'every' has no effect without 'write'");
   }
 
-  void read_power(const Json& object)
-  {
-    const auto check = [](const Json& value) { parse_quantity(text_of(value), Dimension::power); };
-    read_keys(object, {{"cpu", check}, {"gpu", check}});
-    if (!std::exchange(has_power_, true))
-      warn("'power' has no effect yet, here or in any other application");
-  }
-
   const Catalog<Application>& operations_;
   AppFile file_;
   std::set<Label> names_;
   std::string place_;
-  bool has_power_ = false;
 };
 
 } // namespace
@@ -181,6 +230,8 @@ private:
 AppFile read_apps(const std::filesystem::path& file, const Registry& registry)
 {
   Input input(file_or_shipped(file, "applications"));
+  if (is_table(input))
+    return read_app_table(input);
   const JsonFile json(input);
   if (!json.root.is_object() || json.root.empty())
     fail_at(json.name, 0, R"(expected an object from names to applications, as in {"solver": {"iteration": [...]}})");

@@ -1,0 +1,37 @@
+#include "workload/apps/merge.hpp"
+
+#include "base/input.hpp"
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+namespace clustersim {
+
+void AppMerger::add(std::vector<AppModel> models, const std::string& file)
+{
+  for (AppModel& model : models) {
+    const auto [entry, is_new] = index_of_.try_emplace(model.name, models_.size());
+    AppModel& joined = is_new ? models_.emplace_back(AppModel{model.name}) : models_[entry->second];
+    const auto take = [&](std::string_view part, auto member, bool is_given) {
+      if (!is_given)
+        return;
+      if (const auto [earlier, is_first] = file_of_part_.try_emplace({model.name, part}, file); !is_first)
+        fail_at(file, 0,
+                fmt::format("application {} has its {} from {} already; files may only give different parts of one "
+                            "application",
+                            quote(model.name.text()), part, earlier->second));
+      joined.*member = std::move(model.*member);
+    };
+    const auto says = [](const AppModel::Draw& draw) { return draw.cpu || draw.gpu; };
+    take("iteration", &AppModel::iteration, !model.iteration.empty());
+    take("ranks_per_node", &AppModel::ranks_per_node, model.ranks_per_node != 1);
+    take("io", &AppModel::io, model.io.read > 0 || model.io.write > 0);
+    take("share", &AppModel::share, model.share > 0);
+    take("power", &AppModel::power,
+         says(model.power.computing) || says(model.power.communicating) || says(model.power.io));
+    take("cap table", &AppModel::caps, !model.caps.empty());
+    take("scaling table", &AppModel::scaling, !model.scaling.empty());
+  }
+}
+
+} // namespace clustersim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/input.hpp"
+
+#include <clustersim/application.hpp>
+
+#include <span>
+
+namespace clustersim {
+
+/// Reads a cap table or a scaling table, whichever its columns show it to be. Throws InputError.
+AppFile read_app_table(Input& input);
+
+/// Throws InputError, to which the caller adds the place, unless one application's rows make a surface.
+void check_cap_rows(std::span<const CapMeasurement> rows);
+
+} // namespace clustersim
