@@ -52,7 +52,7 @@ public:
 
   /// In order of starting or resuming; suspended jobs are left out.
   virtual const JobList& running() const = 0;
-  /// Those of them that are new since the last call, or whose `devices` have changed. They have their lowest caps.
+  /// Those that are new since the last call, or whose `devices` changed. Under a guarantee their caps are the lowest.
   virtual std::span<const JobIndex> started() const = 0;
   virtual const JobRequest& job(JobIndex job) const = 0;
   virtual const JobDevices& devices(JobIndex job) const = 0;
@@ -80,8 +80,8 @@ class PowerPolicy {
 public:
   virtual ~PowerPolicy() = default;
 
-  /// Called after the scheduler at each instant at which the running jobs or the budget changed, and at the time asked
-  /// for with `wake_at`.
+  /// Called after the scheduler at each instant at which the running jobs, their phases or the budget changed, and at
+  /// the time asked for with `wake_at`.
   virtual void control(PowerView& view) = 0;
 
   /// If true, the engine holds back and suspends jobs so that the lowest caps always fit, and `control` must leave

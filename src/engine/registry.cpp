@@ -19,6 +19,7 @@ Registry::Registry()
   add_fcfs(schedulers);
   add_conservative(schedulers);
   add_equilibrio(schedulers);
+  add_green(schedulers);
   add_first_fit(placements);
   add_contiguous(placements);
   add_fewest_groups(placements);
@@ -31,7 +32,10 @@ Registry::Registry()
   add_par(routers);
   add_q_adaptive(routers);
   add_path_improved(routers);
-  add_power_policies(power_policies);
+  add_uniform(power_policies);
+  add_demand(power_policies);
+  add_ecoshift(power_policies);
+  add_polca(power_policies);
   add_simple_operations(operations);
   add_stencil(operations);
   add_collectives(operations);

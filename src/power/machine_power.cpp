@@ -126,8 +126,10 @@ void MachinePower::apply_caps(JobIndex job, Entry& entry, DeviceWatts caps)
 
 void MachinePower::set_activity(JobIndex job, Activity activity)
 {
-  if (Entry& entry = entries_[job]; std::exchange(entry.activity, activity) != activity)
+  if (Entry& entry = entries_[job]; std::exchange(entry.activity, activity) != activity) {
     meter(job, entry);
+    changed_ = true; // Or a policy that reads meters would have to poll them for ever.
+  }
 }
 
 void MachinePower::meter(JobIndex job, Entry& entry)

@@ -139,7 +139,7 @@ private:
   Watts ceiling_;
   Seconds cap_changes_;
   Seconds policy_due_ = never;
-  bool changed_ = true; ///< The running jobs or the budget, since the policy was last called.
+  bool changed_ = true; ///< The running jobs, their activity or the budget, since the policy was last called.
 
   JobMap<Entry> entries_;
   JobList holders_; ///< In any state.

@@ -9,6 +9,7 @@ void add_easy(Catalog<Scheduler>& catalog);
 void add_fcfs(Catalog<Scheduler>& catalog);
 void add_conservative(Catalog<Scheduler>& catalog);
 void add_equilibrio(Catalog<Scheduler>& catalog);
+void add_green(Catalog<Scheduler>& catalog);
 
 void add_first_fit(Catalog<Placement>& catalog);
 void add_contiguous(Catalog<Placement>& catalog);

@@ -28,10 +28,18 @@ std::vector<Parameter> QueueScheduler::parameters(const std::string& default_est
 void QueueScheduler::schedule(SchedulerView& view)
 {
   catch_up(view);
-  if (events_read_ != view.event_count() || queue_.size() != view.queue().size())
+  if (events_read_ != view.event_count() || queue_.size() + held_.size() != view.queue().size())
     throw Error("a built-in scheduler serves one run; make a new one for the next");
   queue_.promote_starved(view);
   decide(view);
+}
+
+void QueueScheduler::admit(const SchedulerView& view, JobIndex job)
+{
+  if (!held_.contains(job))
+    return;
+  held_.erase(job);
+  on_queued(queue_.add(view, job, estimator_->estimate(view, job)));
 }
 
 void QueueScheduler::start(SchedulerView& view, JobIndex job)
@@ -52,8 +60,13 @@ void QueueScheduler::catch_up(const SchedulerView& view)
 {
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
     const auto [job, state] = view.event(events_read_);
+    admit(view, job); // If it was held, someone else has started or rejected it.
     if (state == JobState::waiting) {
-      on_queued(queue_.add(view, job, estimator_->estimate(view, job)));
+      const Seconds estimate = estimator_->estimate(view, job);
+      if (holds_ && holds_(view, job, estimate))
+        held_.push_back(job);
+      else
+        on_queued(queue_.add(view, job, estimate));
     } else if (state == JobState::running) {
       const QueuedJob started = queue_.remove(job);
       order_->account(view.job(job), view.status(job).start, started.nodes);

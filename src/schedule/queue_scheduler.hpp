@@ -3,6 +3,8 @@
 #include "schedule/estimator.hpp"
 #include "schedule/waiting_queue.hpp"
 
+#include <functional>
+
 namespace clustersim {
 
 /// What the built-in schedulers share: an ordered queue and runtime estimates, kept up to date from the view's events.
@@ -11,6 +13,12 @@ public:
   explicit QueueScheduler(const Arguments& arguments);
 
   void schedule(SchedulerView& view) final;
+
+  /// A job for which `holds` is true on its arrival stays out of the queue until `admit` is called for it.
+  using Hold = std::function<bool(const SchedulerView& view, JobIndex job, Seconds estimate)>;
+  void hold_back(Hold holds) { holds_ = std::move(holds); }
+  /// Does nothing if the job is not held.
+  void admit(const SchedulerView& view, JobIndex job);
 
   /// The shared parameters, followed by `own`.
   static std::vector<Parameter> parameters(const std::string& default_estimate, std::vector<Parameter> own = {});
@@ -34,7 +42,13 @@ private:
   std::unique_ptr<QueueOrder> order_;
   std::unique_ptr<Estimator> estimator_;
   WaitingQueue queue_;
+  Hold holds_;
+  JobList held_;
   std::size_t events_read_ = 0;
 };
+
+/// For schedulers that build on `easy`. The arguments must have its parameters.
+std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments);
+std::vector<Parameter> easy_parameters();
 
 } // namespace clustersim

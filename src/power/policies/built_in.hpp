@@ -4,6 +4,9 @@
 
 namespace clustersim {
 
-void add_power_policies(Catalog<PowerPolicy>& catalog);
+void add_uniform(Catalog<PowerPolicy>& catalog);
+void add_demand(Catalog<PowerPolicy>& catalog);
+void add_ecoshift(Catalog<PowerPolicy>& catalog);
+void add_polca(Catalog<PowerPolicy>& catalog);
 
 } // namespace clustersim

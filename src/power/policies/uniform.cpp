@@ -1,7 +1,7 @@
 #include "power/policies/built_in.hpp"
+#include "power/policies/common.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace clustersim {
 namespace {
@@ -13,8 +13,8 @@ public:
 
   void control(PowerView& view) override
   {
-    const Watts range = view.highest_total() - view.lowest_total();
-    double fraction = range > 0 ? std::clamp((view.budget() - view.lowest_total()) / range, 0.0, 1.0) : 1;
+    warn_without_cap(view, "uniform");
+    double fraction = even_fraction(view);
     // Each start and end moves the fraction a little, and every job would have to follow every time.
     if (view.running().size() > exact_jobs_ && fraction < 1)
       fraction =
@@ -22,23 +22,16 @@ public:
 
     if (fraction == fraction_) {
       for (const JobIndex job : view.started())
-        set(view, job);
+        set_fraction(view, job, fraction_);
       return;
     }
     fraction_ = fraction;
     for (const JobIndex job : view.running())
-      set(view, job);
+      set_fraction(view, job, fraction_);
   }
 
 private:
   static constexpr double slack = 0.01;
-
-  void set(PowerView& view, JobIndex job) const
-  {
-    const JobDevices& devices = view.devices(job);
-    view.set_caps(job, {std::lerp(devices.lowest.cpu, devices.highest.cpu, fraction_),
-                        std::lerp(devices.lowest.gpu, devices.highest.gpu, fraction_)});
-  }
 
   std::size_t exact_jobs_;
   double fraction_ = 0;
@@ -46,7 +39,7 @@ private:
 
 } // namespace
 
-void add_power_policies(Catalog<PowerPolicy>& catalog)
+void add_uniform(Catalog<PowerPolicy>& catalog)
 {
   catalog.add<Uniform>({"uniform",
                         "Gives every busy device the same fraction of its cap range",

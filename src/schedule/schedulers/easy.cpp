@@ -101,9 +101,19 @@ std::vector<Parameter> parameters(const char* estimate, const char* backfill, co
 
 } // namespace
 
+std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments)
+{
+  return std::make_unique<Easy>(arguments);
+}
+
+std::vector<Parameter> easy_parameters()
+{
+  return parameters("walltime", "queue", "now");
+}
+
 void add_easy(Catalog<Scheduler>& catalog)
 {
-  catalog.add<Easy>({"easy", "Backfills jobs that do not delay the head", parameters("walltime", "queue", "now")});
+  catalog.add<Easy>({"easy", "Backfills jobs that do not delay the head", easy_parameters()});
   catalog.add<Easy>({"easy-plus-plus", "EASY on predicted runtimes, backfilling the shortest first",
                      parameters("last2", "sjf", "extend")});
 }
