@@ -8,7 +8,7 @@ foreach(program own_scheduler own_placement stepping)
   target_link_libraries(${program} PRIVATE clustersim::clustersim)
 endforeach()
 
-foreach(plugin policies_plugin router_plugin skeleton_plugin)
+foreach(plugin policies_plugin power_plugin router_plugin skeleton_plugin)
   add_library(${plugin} MODULE ${plugin}.cpp)
   target_link_libraries(${plugin} PRIVATE clustersim::clustersim)
 endforeach()

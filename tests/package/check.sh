@@ -40,3 +40,21 @@ $clustersim traffic dragonfly-72 --plugin built/librouter_plugin.so --router thr
 
 echo '{"training": {"share": 1, "iteration": [{"op": "ring-allreduce", "bytes": "1MiB"}]}}' >ring.json
 $clustersim run dragonfly-72 small --first 20 --plugin built/libskeleton_plugin.so --apps ring.json | grep 'Mean load'
+
+# Two nodes with these props, and on each a job of 100 s.
+two_nodes() {
+  echo "<platform version='4.1'><cluster id='c' prefix='n' suffix='' radical='0-1' speed='$1' bw='1GBps' lat='1us'>
+    $2</cluster></platform>"
+}
+printf 'submit,runtime,nodes\n0,100,1\n0,100,1\n' >two.csv
+
+# The first job takes 200 W. With 80 W the second does half its work meanwhile, by sqrt((80 - 40) / (200 - 40)).
+two_nodes 1Gf "<prop id='cpu_power' value='40W:200W'/><prop id='cpu_cap_range' value='50W:200W'/>" >capped.xml
+$clustersim run capped.xml two.csv --plugin built/libpower_plugin.so --power-cap 280W --power-policy oldest-first --out capped
+grep -F '"makespan_s": 150,' capped/summary.json
+
+# At half the speed both take 200 s, at 80 W each.
+two_nodes 2Gf,1Gf "<prop id='wattage_per_state' value='40:200:200, 40:80:80'/>" >pstates.xml
+$clustersim run pstates.xml two.csv --plugin built/libpower_plugin.so --power-policy dvfs --out dvfs
+grep -F '"makespan_s": 200,' dvfs/summary.json
+grep -F '"energy_j": 32000,' dvfs/summary.json
