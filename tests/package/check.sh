@@ -46,11 +46,13 @@ two_nodes() {
   echo "<platform version='4.1'><cluster id='c' prefix='n' suffix='' radical='0-1' speed='$1' bw='1GBps' lat='1us'>
     $2</cluster></platform>"
 }
-printf 'submit,runtime,nodes\n0,100,1\n0,100,1\n' >two.csv
+printf 'submit,runtime,nodes,app\n0,100,1,a\n0,100,1,a\n' >two.csv
 
-# The first job takes 200 W. With 80 W the second does half its work meanwhile, by sqrt((80 - 40) / (200 - 40)).
+# The first job takes 200 W. With the other 80 W the second does half its work meanwhile.
+printf 'app,cpu_cap_w,gpu_cap_w,runtime_s,cpu_power_w,gpu_power_w\na,80,,2,80,\na,200,,1,200,\n' >caps.csv
 two_nodes 1Gf "<prop id='cpu_power' value='40W:200W'/><prop id='cpu_cap_range' value='50W:200W'/>" >capped.xml
-$clustersim run capped.xml two.csv --plugin built/libpower_plugin.so --power-cap 280W --power-policy oldest-first --out capped
+$clustersim run capped.xml two.csv --apps caps.csv --plugin built/libpower_plugin.so --power-cap 280W \
+  --power-policy oldest-first --out capped
 grep -F '"makespan_s": 150,' capped/summary.json
 
 # At half the speed both take 200 s, at 80 W each.

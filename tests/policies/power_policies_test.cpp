@@ -1,3 +1,4 @@
+#include "power/cap_response.hpp"
 #include "power/policies/common.hpp"
 #include "power/policies/knapsack.hpp"
 #include "support/jobs.hpp"
@@ -25,7 +26,7 @@ Platform cpu_nodes(int nodes)
 /// On those nodes, of a job that would draw 200 W.
 double speed_at(Watts cap)
 {
-  return std::sqrt((cap - 40) / 160);
+  return default_speed(cap, 40, 200);
 }
 
 AppModel drawing(const char* name, Watts cpu, std::optional<Watts> gpu = {})
@@ -142,6 +143,19 @@ TEST_CASE("demand moves unused power at its first reading, and then rests")
   CHECK(results.jobs[0].finish == 1e7);
   CHECK(results.jobs[1].finish == Approx(10 + 100 - 10 * speed_at(150)));
   CHECK(policy->calls < 10);
+}
+
+TEST_CASE("demand takes a CPU that draws 0.9 of its cap to be limited by it")
+{
+  const AppModel measured{.name = "measured", .caps = {{50, never, 400, 45}, {200, never, 100, 180}}};
+  Watts cap_at_first_reading = 0;
+  const auto policy = std::make_shared<Watched>("demand", [&](PowerView& view) {
+    if (view.now() == 10)
+      cap_at_first_reading = view.caps(0).cpu;
+  });
+  run(cpu_nodes(2), workload_of({{0, 1, 100}, {0, 1, 100}}),
+      {.apps = {measured, drawing("light", 40)}, .power_cap = {250}, .power_policy = policy});
+  CHECK(cap_at_first_reading == Approx(200));
 }
 
 TEST_CASE("demand gives power back to a job that was metered while it read its input")

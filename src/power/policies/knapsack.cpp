@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <tuple>
 
 namespace clustersim {
 namespace {
@@ -85,6 +84,116 @@ void thin_out(std::vector<State>& states, std::size_t most)
   states.resize(most);
 }
 
+/// One menu as the programme meets it.
+struct Stage {
+  struct Candidate {
+    KnapsackOption option;
+    std::uint32_t position;
+    double regret;
+  };
+
+  Watts spread() const { return candidates.back().option.watts - candidates.front().option.watts; }
+
+  std::size_t menu;
+  std::vector<Candidate> candidates = {};
+  /// Of all later stages together: the least and the most that they can cost, and their greedy choice.
+  Watts least_later = 0;
+  Watts most_later = 0;
+  KnapsackOption greedy_later = {0, 0};
+  std::vector<State> states = {};
+};
+
+/// Improves on the greedy choice. No answer is worth more than the priced budget and each menu's best profit, less the
+/// profit that it forgoes and the price of the watts that it leaves.
+class Programme {
+public:
+  Programme(std::span<const KnapsackMenu> menus, Watts budget, Greedy greedy)
+      : budget_(budget), price_(greedy.price), bound_(price_ * budget), choice_(std::move(greedy.choice))
+  {
+    const auto profit = [&](const KnapsackOption& option) { return option.value - price_ * option.watts; };
+    std::vector<double> best_profits;
+    for (std::size_t menu = 0; menu < menus.size(); ++menu) {
+      bound_ += best_profits.emplace_back(profit(std::ranges::max(menus[menu], {}, profit)));
+      best_value_ += menus[menu][choice_[menu]].value;
+    }
+    for (std::size_t menu = 0; menu < menus.size(); ++menu) {
+      Stage& stage = stages_.emplace_back(Stage{menu});
+      for (std::uint32_t i = 0; i < menus[menu].size(); ++i)
+        if (const double regret = best_profits[menu] - profit(menus[menu][i]); regret < gap() || i == choice_[menu])
+          stage.candidates.push_back({menus[menu][i], i, regret});
+    }
+    // With the widest first, what the later ones can still make up for soon becomes small.
+    std::ranges::stable_sort(stages_, std::greater(), &Stage::spread);
+    for (std::size_t i = stages_.size() - 1; i > 0; --i) {
+      const Stage& next = stages_[i];
+      const KnapsackOption& taken = menus[next.menu][choice_[next.menu]];
+      stages_[i - 1].least_later = next.least_later + next.candidates.front().option.watts;
+      stages_[i - 1].most_later = next.most_later + next.candidates.back().option.watts;
+      stages_[i - 1].greedy_later = {next.greedy_later.watts + taken.watts, next.greedy_later.value + taken.value};
+    }
+  }
+
+  std::vector<std::size_t> solve(std::size_t most_states) &&
+  {
+    const std::vector<State> start(1);
+    std::size_t best_stages = 0; // The best answer is a state after so many stages, and the greedy choice from there.
+    std::size_t best_state = 0;
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      Stage& stage = stages_[i];
+      extend(i == 0 ? start : stages_[i - 1].states, stage);
+      thin_out(stage.states, most_states);
+      for (std::size_t state = 0; state < stage.states.size(); ++state)
+        if (const double value = stage.states[state].value + stage.greedy_later.value;
+            value > best_value_ && stage.states[state].watts + stage.greedy_later.watts <= budget_) {
+          best_value_ = value;
+          best_stages = i + 1;
+          best_state = state;
+        }
+    }
+    for (; best_stages > 0; --best_stages) {
+      const Stage& stage = stages_[best_stages - 1];
+      choice_[stage.menu] = stage.states[best_state].option;
+      best_state = stage.states[best_state].parent;
+    }
+    return std::move(choice_);
+  }
+
+private:
+  double gap() const { return bound_ - best_value_; }
+
+  void extend(const std::vector<State>& before, Stage& stage)
+  {
+    for (const auto& [option, position, regret] : stage.candidates) {
+      added_.clear();
+      for (std::uint32_t parent = 0; parent < before.size(); ++parent) {
+        const State& old = before[parent];
+        const Watts left = budget_ - (old.watts + option.watts);
+        if (left < stage.least_later)
+          break;
+        if (old.regret + regret + price_ * std::max(left - stage.most_later, 0.0) < gap())
+          added_.push_back({old.watts + option.watts, old.value + option.value, old.regret + regret, parent, position});
+      }
+      if (added_.empty())
+        continue;
+      merged_.resize(stage.states.size() + added_.size());
+      std::ranges::merge(stage.states, added_, merged_.begin(), [](const State& one, const State& other) {
+        return one.watts != other.watts ? one.watts < other.watts : one.value > other.value;
+      });
+      thin_out(merged_, SIZE_MAX);
+      stage.states = merged_;
+    }
+  }
+
+  Watts budget_;
+  double price_;
+  double bound_;
+  double best_value_ = 0;
+  std::vector<std::size_t> choice_;
+  std::vector<Stage> stages_;
+  std::vector<State> added_;
+  std::vector<State> merged_;
+};
+
 } // namespace
 
 std::vector<std::size_t> solve_knapsack(std::span<const KnapsackMenu> menus, Watts budget, std::size_t most_states)
@@ -92,49 +201,8 @@ std::vector<std::size_t> solve_knapsack(std::span<const KnapsackMenu> menus, Wat
   budget = std::max(budget, 0.0);
   Greedy greedy = take_steepest(menus, budget);
   if (greedy.price == 0 || most_states == 0)
-    return greedy.choice;
-
-  // No answer is worth more than the priced budget and each menu's best profit, less the profit that it forgoes.
-  const auto profit = [&](const KnapsackOption& option) { return option.value - greedy.price * option.watts; };
-  std::vector<double> best_profits;
-  double greedy_value = 0;
-  double bound = greedy.price * budget;
-  for (std::size_t menu = 0; menu < menus.size(); ++menu) {
-    bound += best_profits.emplace_back(profit(std::ranges::max(menus[menu], {}, profit)));
-    greedy_value += menus[menu][greedy.choice[menu]].value;
-  }
-  const double gap = bound - greedy_value;
-
-  std::vector<std::vector<State>> steps{{State()}};
-  for (std::size_t menu = 0; menu < menus.size(); ++menu) {
-    const std::vector<State>& before = steps.back();
-    std::vector<State> states;
-    for (std::uint32_t option = 0; option < menus[menu].size(); ++option) {
-      const auto [watts, value] = menus[menu][option];
-      const double regret = best_profits[menu] - profit(menus[menu][option]);
-      if (regret >= gap)
-        continue;
-      const auto sorted = static_cast<std::ptrdiff_t>(states.size());
-      for (std::uint32_t parent = 0; parent < before.size(); ++parent)
-        if (const State& old = before[parent]; old.watts + watts <= budget && old.regret + regret < gap)
-          states.push_back({old.watts + watts, old.value + value, old.regret + regret, parent, option});
-      std::ranges::inplace_merge(states, states.begin() + sorted, [](const State& one, const State& other) {
-        return std::tie(one.watts, other.value) < std::tie(other.watts, one.value);
-      });
-      thin_out(states, SIZE_MAX);
-    }
-    thin_out(states, most_states);
-    if (states.empty())
-      return greedy.choice;
-    steps.push_back(std::move(states));
-  }
-
-  if (steps.back().back().value > greedy_value)
-    for (std::size_t menu = menus.size(), state = steps.back().size() - 1; menu > 0; --menu) {
-      greedy.choice[menu - 1] = steps[menu][state].option;
-      state = steps[menu][state].parent;
-    }
-  return greedy.choice;
+    return std::move(greedy.choice);
+  return Programme(menus, budget, std::move(greedy)).solve(most_states);
 }
 
 } // namespace clustersim
