@@ -8,6 +8,7 @@
     [2] The same guide, docs/aurora/running-jobs-aurora.md
     [3] ALCF, Aurora interconnect: https://alcf.anl.gov/support-center/aurora/interconnect
     [4] Glenn Lockwood, Dragonfly: https://glennklockwood.com/garden/dragonfly
+    [5] RAPS, config/frontier.yaml in https://github.com/ExaDigiT/RAPS
 
     10,624 nodes, core, gpus, [1]: two 52-core Xeon Max processors, six Max 1550 GPUs (of two tiles each) and eight
       nics                    NICs per node.
@@ -23,6 +24,15 @@
     packet_size, vc_buffer,   Assumptions.
       global_wiring
     speed                     Assumption: a placeholder, not the processor's rate.
+
+    cpu_power, gpu_power      Assumptions: 350 W for each processor and 500 W for each GPU at most, and about a fifth of
+                              that when idle.
+    base_power                Assumption: memory and eight NICs.
+    Cap ranges                Assumptions.
+    switch_power,             Assumptions: those of Frontier [5], the latter rounded.
+      conversion_loss
+    wattage_off, transitions  Assumptions. A node in transition draws about what it does when idle. The times are near
+                              those of Batsim's example cluster_energy_128.xml.
   -->
   <cluster id="compute" prefix="node-" suffix="" radical="0-10623" core="104" speed="1Gf" bw="25GBps" lat="100ns"
            topology="DRAGONFLY" topo_parameters="166,2;1,1;32,1;2">
@@ -36,5 +46,15 @@
     <prop id="packet_size" value="4KiB"/>
     <prop id="vc_buffer" value="64KiB"/>
     <prop id="global_wiring" value="absolute"/>
+    <prop id="base_power" value="300W"/>
+    <prop id="cpu_power" value="140W:700W"/>
+    <prop id="cpu_cap_range" value="350W:700W"/>
+    <prop id="gpu_power" value="100W:500W"/>
+    <prop id="gpu_cap_range" value="200W:500W"/>
+    <prop id="switch_power" value="250W"/>
+    <prop id="conversion_loss" value="6%"/>
+    <prop id="wattage_off" value="20W"/>
+    <prop id="sleep_transition" value="6s:1040W"/>
+    <prop id="wake_transition" value="150s:1040W"/>
   </cluster>
 </platform>

@@ -7,6 +7,7 @@
     [1] OLCF user guide, systems/frontier_user_guide.rst in https://github.com/olcf/olcf-user-docs
     [2] Glenn Lockwood, Dragonfly: https://glennklockwood.com/garden/dragonfly
     [3] ALCF, Aurora interconnect: https://alcf.anl.gov/support-center/aurora/interconnect
+    [4] RAPS, config/frontier.yaml in https://github.com/ExaDigiT/RAPS
 
     74 groups of 128 nodes    Second-hand: third-party notes on the network give 74 compute groups of 128 nodes, so
                               9,472 nodes. The guide counts 77 cabinets of 128, or 9,856 [1].
@@ -28,6 +29,15 @@
       storage_write_bw        third-party notes quote them. Its faster flash tier is left out.
     node_io_bw                Assumption, and an upper bound: the rate of a node's links.
     speed                     Assumption: a placeholder, not the processor's rate.
+
+    cpu_power, switch_power   [4].
+    gpu_power                 Half of the 88 to 560 W of an MI250X [4], for each die.
+    base_power                From [4]: 74.3 W of memory, four NICs of 20 W, 30 W of NVMe, 17.3 W that the converters
+                              lose at any load, and a node's 22.4 W of the 25 cooling units.
+    conversion_loss           Rectifiers that are 96% efficient, and then converters of 98% [4].
+    Cap ranges                Assumptions.
+    wattage_off, transitions  Assumptions. A node in transition draws about what it does when idle. The times are near
+                              those of Batsim's example cluster_energy_128.xml.
   -->
   <cluster id="compute" prefix="node-" suffix="" radical="0-9471" core="64" speed="1Gf" bw="25GBps" lat="100ns"
            topology="DRAGONFLY" topo_parameters="74,4;1,1;32,1;4">
@@ -44,5 +54,15 @@
     <prop id="storage_read_bw" value="5.5TBps"/>
     <prop id="storage_write_bw" value="4.6TBps"/>
     <prop id="node_io_bw" value="100GBps"/>
+    <prop id="base_power" value="224W"/>
+    <prop id="cpu_power" value="90W:280W"/>
+    <prop id="cpu_cap_range" value="120W:280W"/>
+    <prop id="gpu_power" value="44W:280W"/>
+    <prop id="gpu_cap_range" value="100W:280W"/>
+    <prop id="switch_power" value="250W"/>
+    <prop id="conversion_loss" value="5.9%"/>
+    <prop id="wattage_off" value="20W"/>
+    <prop id="sleep_transition" value="6s:670W"/>
+    <prop id="wake_transition" value="150s:670W"/>
   </cluster>
 </platform>

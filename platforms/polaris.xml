@@ -8,6 +8,7 @@
     [2] The same guide, docs/polaris/running-jobs/index.md
     [3] ALCF, Aurora interconnect: https://alcf.anl.gov/support-center/aurora/interconnect
     [4] ALCF, Storage and networking: https://alcf.anl.gov/alcf-resources/storage-and-networking
+    [5] RAPS, config/frontier.yaml in https://github.com/ExaDigiT/RAPS
 
     560 nodes, core, gpus,    [1]: a 32-core EPYC 7543P, four A100s and two NICs per node.
       nics
@@ -27,6 +28,15 @@
       storage_write_bw        writing each have all of it.
     node_io_bw                Assumption, and an upper bound: the rate of a node's links.
     speed                     Assumption: a placeholder, not the processor's rate.
+
+    cpu_power                 Second-hand: the processor is rated at 225 W. Assumption: the idle draw.
+    gpu_power, gpu_cap_range  Second-hand: the figures usually reported for an A100 SXM.
+    base_power                Assumption: memory, NICs, drives and fans.
+    cpu_cap_range             Assumption.
+    switch_power,             Assumptions: those of Frontier [5], the latter rounded.
+      conversion_loss
+    wattage_off, transitions  Assumptions. A node in transition draws about what it does when idle. The times are near
+                              those of Batsim's example cluster_energy_128.xml.
   -->
   <cluster id="compute" prefix="node-" suffix="" radical="0-559" core="32" speed="1Gf" bw="25GBps" lat="100ns"
            topology="DRAGONFLY" topo_parameters="10,6;1,1;8,4;7">
@@ -43,5 +53,15 @@
     <prop id="storage_read_bw" value="650GBps"/>
     <prop id="storage_write_bw" value="650GBps"/>
     <prop id="node_io_bw" value="50GBps"/>
+    <prop id="base_power" value="200W"/>
+    <prop id="cpu_power" value="50W:225W"/>
+    <prop id="cpu_cap_range" value="100W:225W"/>
+    <prop id="gpu_power" value="55W:400W"/>
+    <prop id="gpu_cap_range" value="100W:400W"/>
+    <prop id="switch_power" value="250W"/>
+    <prop id="conversion_loss" value="6%"/>
+    <prop id="wattage_off" value="20W"/>
+    <prop id="sleep_transition" value="6s:470W"/>
+    <prop id="wake_transition" value="150s:470W"/>
   </cluster>
 </platform>

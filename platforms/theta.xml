@@ -31,6 +31,13 @@
       storage_write_bw        writing each have all of it.
     node_io_bw                Assumption, and an upper bound: the rate of a node's links.
     speed                     Assumption: a placeholder, not the processor's rate.
+
+    cpu_power                 Second-hand: a Xeon Phi 7230 is rated at 215 W. Assumption: the idle draw.
+    base_power, switch_power, Assumptions.
+      cpu_cap_range,
+      conversion_loss
+    wattage_off, transitions  Assumptions. A node in transition draws about what it does when idle. The times are near
+                              those of Batsim's example cluster_energy_128.xml.
   -->
   <cluster id="compute" prefix="node-" suffix="" radical="0-4359" core="64" speed="1Gf" bw="16GBps" lat="100ns"
            topology="DRAGONFLY" topo_parameters="12,12;6,3;16,1;4">
@@ -46,5 +53,13 @@
     <prop id="storage_read_bw" value="240GBps"/>
     <prop id="storage_write_bw" value="240GBps"/>
     <prop id="node_io_bw" value="16GBps"/>
+    <prop id="base_power" value="60W"/>
+    <prop id="cpu_power" value="70W:215W"/>
+    <prop id="cpu_cap_range" value="120W:215W"/>
+    <prop id="switch_power" value="50W"/>
+    <prop id="conversion_loss" value="6%"/>
+    <prop id="wattage_off" value="10W"/>
+    <prop id="sleep_transition" value="6s:130W"/>
+    <prop id="wake_transition" value="150s:130W"/>
   </cluster>
 </platform>

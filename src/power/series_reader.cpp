@@ -82,6 +82,19 @@ void put_in_order(std::vector<Row>& rows, const std::string& file)
   rows.resize(kept);
 }
 
+/// Times that count from 0 may be dates that lost a part or their format.
+void check_relative_times(const Table& table, TimeSeries& series)
+{
+  for (std::size_t index = 0; index < table.header().size(); ++index)
+    if (column_key(table.header()[index]) == "date" && index != table.index_of(time_column))
+      fail_at(series.name, 0, "the date and the time of day must be in one column, as in 2024-02-01 13:45");
+  // A spreadsheet's numbers for the days from 1995 to 2050.
+  if (!table.has_unit(time_column) && series.steps.front().time > 34'700 && series.steps.back().time < 54'800)
+    series.warnings.push_back(series.name +
+                              ": the times are taken as seconds, but look like a spreadsheet's day numbers; save them "
+                              "as dates, or call the column time_s");
+}
+
 TimeSeries read_series(Table& table, Column values, const std::string& file)
 {
   std::vector<Row> rows = read_rows(table, values, file);
@@ -98,6 +111,8 @@ TimeSeries read_series(Table& table, Column values, const std::string& file)
   if (series.steps.empty())
     fail_at(file, 0, "the series has no values");
   series.has_dates = series.steps.front().time >= earliest_unix_time;
+  if (!series.has_dates)
+    check_relative_times(table, series);
   if (gaps > 0)
     series.warnings.push_back(fmt::format("{}:{}: no value in {}, of which this is the first; the value before holds{}",
                                           file, first_gap, count_of(gaps, "row"),

@@ -6,7 +6,7 @@
 
 namespace clustersim {
 
-TEST_CASE("the examples of SimGrid and Batsim are read without a warning", "[data]")
+TEST_CASE("the examples of SimGrid and Batsim are read, with a warning only for what is ignored", "[data]")
 {
   // Nodes and cores were counted by a separate script on Python's ElementTree.
   const std::vector<std::tuple<std::string, int, int>> examples{
@@ -26,7 +26,8 @@ TEST_CASE("the examples of SimGrid and Batsim are read without a warning", "[dat
       cores_read += cluster.nodes * cluster.cores;
     CHECK(platform.node_count() == nodes);
     CHECK(cores_read == cores);
-    CHECK(platform.warnings.empty());
+    // Its limiter_link is ignored.
+    CHECK(platform.warnings.size() == (name == "simgrid/cluster_dragonfly" ? 1 : 0));
   }
 }
 

@@ -21,6 +21,8 @@ inline constexpr std::size_t table_bytes = 64 << 20;
 inline constexpr std::size_t table_rows = 1'000'000;
 /// Different caps of one device for one application.
 inline constexpr std::size_t table_caps = 512;
+/// CPU caps times GPU caps, over the applications of a file: 240 MB of surfaces.
+inline constexpr std::size_t cap_pairs = 10'000'000;
 inline constexpr int table_gpus = 1'000'000;
 inline constexpr Watts table_watts = 1e9;
 

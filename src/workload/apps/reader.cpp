@@ -238,7 +238,9 @@ AppFile read_apps(const std::filesystem::path& file, const Registry& registry)
   AppReader reader(registry);
   for (const auto& item : json.root.items())
     reader.read(item.key(), item.value(), json.place_of(item.key()));
-  return reader.finish();
+  AppFile apps = reader.finish();
+  check_cap_pairs(json.name, apps.models);
+  return apps;
 }
 
 } // namespace clustersim

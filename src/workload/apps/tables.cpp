@@ -211,6 +211,7 @@ private:
         if (model.scaling.empty())
           check_cap_rows(model.caps);
       });
+    check_cap_pairs(input_.name(), file_.models);
     if (repeats_ > 0)
       warn(fmt::format("the mean is used where an application has the same {} again: in {}, first on line {}",
                        has_caps_ ? "caps" : "GPU count", count_of(repeats_, "row"), first_repeat_));
@@ -254,6 +255,14 @@ std::vector<std::string> other_columns(const std::string& name, std::string_view
   return others;
 }
 
+std::size_t count_different(std::span<const CapMeasurement> rows, Watts CapMeasurement::* cap)
+{
+  std::set<Watts> caps;
+  for (const CapMeasurement& row : rows)
+    caps.insert(row.*cap);
+  return caps.size();
+}
+
 } // namespace
 
 AppFile read_app_table(Input& input)
@@ -272,13 +281,22 @@ void check_cap_rows(std::span<const CapMeasurement> rows)
 {
   if (std::ranges::none_of(rows, [](const CapMeasurement& row) { return row.runtime.has_value(); }))
     throw InputError("none of its rows has a runtime");
-  for (const auto& [device, cap] : {std::pair{"CPU", &CapMeasurement::cpu_cap}, {"GPU", &CapMeasurement::gpu_cap}}) {
-    std::set<Watts> caps;
-    for (const CapMeasurement& row : rows)
-      if (caps.insert(row.*cap); caps.size() > limits::table_caps)
-        throw InputError(
-            fmt::format("it is past the limit of {} different {} caps; round them", limits::table_caps, device));
-  }
+  for (const auto& [device, cap] : {std::pair{"CPU", &CapMeasurement::cpu_cap}, {"GPU", &CapMeasurement::gpu_cap}})
+    if (count_different(rows, cap) > limits::table_caps)
+      throw InputError(
+          fmt::format("it is past the limit of {} different {} caps; round them", limits::table_caps, device));
+}
+
+void check_cap_pairs(const std::string& file, std::span<const AppModel> models)
+{
+  std::size_t pairs = 0;
+  for (const AppModel& model : models)
+    pairs +=
+        count_different(model.caps, &CapMeasurement::cpu_cap) * count_different(model.caps, &CapMeasurement::gpu_cap);
+  if (pairs > limits::cap_pairs)
+    fail_at(file, 0,
+            "the file is past the limit of " + count_of(limits::cap_pairs, "pair") +
+                " of a CPU cap and a GPU cap; round the caps");
 }
 
 } // namespace clustersim

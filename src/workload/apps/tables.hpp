@@ -13,5 +13,7 @@ AppFile read_app_table(Input& input);
 
 /// Throws InputError, to which the caller adds the place, unless one application's rows make a surface.
 void check_cap_rows(std::span<const CapMeasurement> rows);
+/// Throws InputError if the surfaces of all these would be too large together.
+void check_cap_pairs(const std::string& file, std::span<const AppModel> models);
 
 } // namespace clustersim
