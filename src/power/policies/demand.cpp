@@ -99,7 +99,7 @@ private:
 
   static double water_level(std::vector<Claim> claims, Watts spare)
   {
-    std::ranges::stable_sort(claims, {}, &Claim::fraction);
+    std::ranges::sort(claims, {}, [](const Claim& claim) { return std::pair(claim.fraction, claim.range); });
     Watts rising = 0;
     for (const Claim& claim : claims)
       rising += claim.range;

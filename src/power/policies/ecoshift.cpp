@@ -8,6 +8,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <tuple>
 
 namespace clustersim {
 namespace {
@@ -42,7 +43,7 @@ struct Menu {
     for (const Watts cpu : levels(devices.lowest.cpu, devices.highest.cpu, step))
       for (const Watts gpu : gpu_levels)
         grid.emplace_back(devices.total({cpu - devices.lowest.cpu, gpu - devices.lowest.gpu}), DeviceWatts{cpu, gpu});
-    std::ranges::stable_sort(grid, {}, [](const auto& point) { return point.first; });
+    std::ranges::sort(grid, {}, [](const auto& at) { return std::tuple(at.first, at.second.cpu, at.second.gpu); });
     for (const auto& [watts, pair] : grid) {
       const double worth = value(pair);
       if (!options.empty() && worth <= options.back().value)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 
 namespace clustersim {
 namespace {
@@ -29,7 +30,7 @@ std::vector<Upgrade> upgrades_by_slope(std::span<const KnapsackMenu> menus)
       upgrades.push_back({slope(), number, from, to});
     }
   }
-  std::ranges::stable_sort(upgrades, std::greater(), &Upgrade::slope);
+  std::ranges::sort(upgrades, {}, [](const Upgrade& one) { return std::tuple(-one.slope, one.menu, one.from); });
   return upgrades;
 }
 
@@ -123,7 +124,7 @@ public:
           stage.candidates.push_back({menus[menu][i], i, regret});
     }
     // With the widest first, what the later ones can still make up for soon becomes small.
-    std::ranges::stable_sort(stages_, std::greater(), &Stage::spread);
+    std::ranges::sort(stages_, {}, [](const Stage& stage) { return std::pair(-stage.spread(), stage.menu); });
     for (std::size_t i = stages_.size() - 1; i > 0; --i) {
       const Stage& next = stages_[i];
       const KnapsackOption& taken = menus[next.menu][choice_[next.menu]];
