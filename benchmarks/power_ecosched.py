@@ -82,8 +82,8 @@ def main() -> None:
             continue
         spans = [(float(job["start_s"]), float(job["end_s"])) for job in jobs]
         summary, simulated = replay(system, jobs, spans, table)
-        error = summary["makespan_s"] / float(run["makespan_s"]) - 1, summary["energy_j"] / float(run["gpu_energy_j"]) - 1
-        errors[system].append(error)
+        makespan_error = summary["makespan_s"] / float(run["makespan_s"]) - 1
+        errors[system].append((makespan_error, summary["energy_j"] / float(run["gpu_energy_j"]) - 1))
         real_pairs += len(pairs_together(spans))
         simulated_pairs += len(pairs_together(simulated))
         kept_pairs += len(pairs_together(spans) & pairs_together(simulated))
