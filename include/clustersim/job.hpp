@@ -46,7 +46,7 @@ struct JobRequest {
   std::string id;
   Seconds submit = 0;
   Seconds walltime = never; ///< The time limit that the user asked for.
-  int nodes = 0;            ///< If 0, as many as hold `cores` on the platform.
+  int nodes = 0;            ///< If 0, as many as hold `cores` and `gpus` on the platform.
   int cores = 0;            ///< For the whole job; 0 if not known.
   int gpus = 0;             ///< For the whole job.
   Bytes memory = 0;         ///< For the whole job; 0 if not known.
@@ -63,6 +63,7 @@ struct JobRequest {
 struct Job : JobRequest {
   Seconds runtime = 0;                  ///< When nothing slows it down.
   std::optional<Seconds> recorded_wait; ///< On the real machine.
+  bool has_runtime = true;              ///< If not, a table of its application has to supply it.
 
   /// As `fields[name]`, also for a field that is only known with hindsight.
   std::string_view field(std::string_view name) const { return fields.find(name, true); }

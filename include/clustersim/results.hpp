@@ -22,6 +22,11 @@ struct JobResult {
   bool measured = false;    ///< It ran, and counts in the summary's means.
   std::uint16_t groups = 0; ///< Of Dragonflies, that its nodes are in.
   int nodes = 0;
+  int cores = 0; ///< That it holds, once it has started.
+  int gpus = 0;  ///< That it asked for, or was given from its scaling table.
+  /// Below 1 if it shares a node: its part of the cores or of the GPUs, whichever is larger. While it waits, the least
+  /// that it could take.
+  double share = 1;
   Seconds submit = 0;
   Seconds walltime = never;
   Seconds start = never;
@@ -31,6 +36,8 @@ struct JobResult {
   Label reason; ///< Why it was rejected, or killed before its walltime.
 
   bool ran() const { return finish != never; }
+  /// In nodes.
+  double size() const { return nodes * share; }
   Seconds wait() const { return start - submit; }
   /// max(1, (wait + execution) / max(execution, 10 s)).
   double bounded_slowdown() const;
@@ -120,6 +127,7 @@ struct Results {
   std::vector<std::string> warnings;   ///< Those of the platform and the workload too.
   std::vector<JobEnergy> energy = {};  ///< By JobIndex. Both are empty if the platform has no power figures.
   std::vector<PowerSample> power = {}; ///< From the first submission to the last end.
+  bool lists_devices = false; ///< jobs.csv gives cores and GPUs, since nodes were shared or GPU counts could vary.
 };
 
 /// Writes jobs.csv, summary.json and power.csv into `folder`, which is made if need be. Earlier results there are

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clustersim/application.hpp>
 #include <clustersim/job_list.hpp>
 #include <clustersim/platform.hpp>
 #include <clustersim/results.hpp>
@@ -15,6 +16,23 @@ struct JobEvent {
   JobState state;
 };
 
+/// What decides whether a job fits in this run, besides the number of free nodes.
+struct Constraints {
+  bool suitability = false; ///< Nodes differ in cores or GPUs, or jobs are pinned.
+  bool sharing = false;
+  bool limits = false;     ///< Jobs can be held back although there is room, as by a power cap.
+  bool gpu_choice = false; ///< The size of a waiting job can change.
+
+  bool any() const { return suitability || sharing || limits || gpu_choice; }
+};
+
+/// What a reservation leaves for other jobs. The sizes are upper bounds on `JobResult::size`, to shorten a search.
+struct Leeway {
+  Seconds until;      ///< When the reserved job is expected to fit; `never` if no end of a job is enough.
+  double nodes;       ///< No larger job fits now,
+  double extra_nodes; ///< and no larger one that would end after `until`.
+};
+
 /// The machine and its jobs at one instant, and the decisions that can be taken then. Each decision is checked and
 /// takes effect at once, so `fits` always accounts for the jobs started so far. A wrong one throws PolicyError.
 class SchedulerView {
@@ -22,7 +40,9 @@ public:
   /// On the trace's own clock.
   virtual Seconds now() const = 0;
   virtual const Platform& platform() const = 0;
+  /// Those that no job holds any part of.
   virtual const NodeSet& free_nodes() const = 0;
+  virtual Constraints constraints() const = 0;
 
   /// The waiting jobs in order of arrival. Jobs may be started or rejected while looping over it.
   virtual const JobList& queue() const = 0;
@@ -45,8 +65,13 @@ public:
   virtual Seconds exact_runtime(JobIndex job) const = 0;
   /// The bytes that it will read and write if it runs for its estimate; empty if neither trace nor application says.
   virtual std::optional<Bytes> expected_io(JobIndex job) const = 0;
-  /// Whether it waits and may start now, under every constraint of the simulation.
+  /// The nodes, free or not, that have the cores and GPUs that a waiting job needs and that it is allowed on.
+  virtual NodeSet suitable_nodes(JobIndex job) const = 0;
+  /// The rows of its application's table among which `set_gpus` can choose, by rising count. Empty if it has no choice.
+  virtual std::span<const ScalingMeasurement> scaling(JobIndex job) const = 0;
+  /// Whether it waits and may start now, under every constraint of the simulation. If so, `start` succeeds.
   virtual bool fits(JobIndex job) const = 0;
+  virtual bool fits(JobIndex job, const NodeSet& nodes) const = 0;
   /// Of the grid, in grams per kWh, at a time that is not in the future; empty without `Options::carbon`, and before
   /// that series begins.
   virtual std::optional<double> carbon_intensity(Seconds time) const = 0;
@@ -54,6 +79,16 @@ public:
   /// On the nodes that the placement chooses.
   virtual void start(JobIndex job) = 0;
   virtual void start(JobIndex job, NodeSet nodes) = 0;
+  /// Keeps what a waiting job needs from the first time at which the expected ends of the running jobs free it. From
+  /// then on other jobs fit, and start, only where they are not expected to delay it. There is one reservation at a
+  /// time, which lasts until that job starts or this decision is over.
+  virtual Leeway reserve(JobIndex job) = 0;
+  virtual void cancel_reservation() = 0;
+  /// How long reservations expect a waiting or running job to run in all, in place of its `estimate`.
+  virtual void expect(JobIndex job, Seconds length) = 0;
+  /// Gives a waiting job one of the counts of its `scaling`, and the nodes, runtime and walltime that go with it.
+  /// False, and no change, if it could never start with that count.
+  virtual bool set_gpus(JobIndex job, int gpus) = 0;
   virtual void reject(JobIndex job, std::string_view reason) = 0;
   /// Adds a job, which joins the queue at its submit time, or at once if that has passed, and causes another call.
   virtual JobIndex submit(Job job) = 0;

@@ -16,6 +16,8 @@ public:
   std::size_t size() const { return trace_.size() + added_.size(); }
   /// Stays where it is when jobs are added.
   const Job& operator[](JobIndex job) const { return job < trace_.size() ? trace_[job] : added_[job - trace_.size()]; }
+  Job& operator[](JobIndex job) { return job < trace_.size() ? trace_[job] : added_[job - trace_.size()]; }
+  std::span<const Job> trace() const { return trace_; }
   JobIndex add(Job job);
 
   Seconds next_time() const;

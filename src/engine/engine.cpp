@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "engine/contention.hpp"
 #include "engine/preparation.hpp"
-#include "platform/dragonfly.hpp"
 
 #include <fmt/core.h>
 
@@ -20,15 +19,14 @@ namespace {
 constexpr std::size_t idle_effort_per_call = 100;
 constexpr std::size_t idle_effort_limit = 1'000'000 * idle_effort_per_call;
 
-constexpr const char* beyond_the_cap =
-    "needs more power than the cap leaves, even at its lowest caps on an idle machine";
-
 } // namespace
 
 Engine::Engine(Platform platform, Workload workload, const Options& options, std::string decider,
                std::shared_ptr<RateModel> rates)
     : platform_(std::move(platform)),
-      workload_(prepare_workload(platform_, std::move(workload), options)),
+      procs_per_node_(workload.cores_per_node),
+      scaling_(options.apps),
+      workload_(prepare_workload(platform_, std::move(workload), options, scaling_)),
       node_count_(platform_.node_count()),
       has_dragonfly_(std::ranges::any_of(platform_.clusters,
                                          [](const Cluster& cluster) { return cluster.dragonfly.has_value(); })),
@@ -43,14 +41,15 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
       rates_(
           rates ? std::move(rates)
                 : Contention::make(platform_, workload_, options, session_, power_plan_ && power_plan_->can_slow_jobs)),
-      jobs_(take_jobs(platform_, workload_)),
+      jobs_(take_jobs(platform_, workload_, options.share_nodes)),
       executions_(options.overrun),
-      free_(NodeSet::range(0, node_count_ - 1)),
+      allocator_(platform_, procs_per_node_, options.share_nodes),
       clock_(session_, jobs_.size() > 0 ? std::floor(jobs_.next_time()) : 0)
 {
   if (power_plan_)
     power_ = std::make_unique<MachinePower>(platform_, *std::exchange(power_plan_, {}), options,
                                             static_cast<PoweredRun&>(*this));
+  allocator_.use(power_.get());
   reserve_large(results_, jobs_.size());
   results_.resize(jobs_.size());
   reserve_large(events_, 3 * jobs_.size());
@@ -58,6 +57,8 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
   for (const auto* warnings : {&platform_.warnings, &workload_.warnings})
     for (const std::string& warning : *warnings)
       warn(warning);
+  for (JobIndex job = 0; job < jobs_.size(); ++job)
+    read_pin(job);
   if (placement_.arguments)
     for (const std::string& warning : placement_.arguments->warnings())
       warn(warning);
@@ -67,6 +68,7 @@ bool Engine::advance()
 {
   submitted_.clear();
   ended_.clear();
+  cancel_reservation();
   while (!is_done()) {
     move_clock();
     apply_ends();
@@ -144,7 +146,9 @@ void Engine::end(const Executions::Event& event)
   status.finish = now();
   status.execution = event.elapsed;
   status.measured = measured_.holds(status.submit);
-  free_.add(status.allocation);
+  if (reservation_)
+    reservation_->remove(job);
+  allocator_.release(job, status.allocation);
   running_.erase(job);
   ended_.push_back(job);
   if (rates_)
@@ -165,74 +169,16 @@ bool Engine::apply_power()
   const std::size_t waiting = queue_.size();
   if (reaction.ceiling_fell)
     for (const JobIndex job : queue_)
-      if (const char* reason = obstacle(job))
+      if (const char* reason = admit(job))
         refuse(job, reason);
   power_->react();
   for (const JobIndex job : power_->stranded()) {
-    result(job).reason = beyond_the_cap;
+    result(job).reason = obstacles::power;
     ++killed_for_power_;
     end(executions_.abort(job, now()));
     power_->react();
   }
   return (reaction.spare_grew || queue_.size() < waiting) && !queue_.empty();
-}
-
-const char* Engine::obstacle(JobIndex job) const
-{
-  if (jobs_[job].nodes > node_count_)
-    return "larger than the machine";
-  if (power_ && power_->holds_jobs_back() &&
-      !power_->could_ever_start(jobs_[job], {NodeSet::range(0, jobs_[job].nodes - 1)}))
-    return beyond_the_cap;
-  return nullptr;
-}
-
-void Engine::refuse(JobIndex job, const char* reason)
-{
-  refused_for_power_ += reason == beyond_the_cap ? 1 : 0;
-  queue_.erase(job);
-  result(job).reason = reason;
-  enter(job, JobState::rejected);
-}
-
-bool Engine::apply_submissions()
-{
-  bool any = false;
-  while (const auto index = jobs_.pop_due(now())) {
-    any = true;
-    const Job& job = jobs_[*index];
-    JobResult& status = result(*index);
-    status.id = job.id;
-    status.user = job.user;
-    status.nodes = job.nodes;
-    status.submit = job.submit;
-    status.walltime = job.walltime;
-    if (const char* reason = obstacle(*index)) {
-      refuse(*index, reason);
-    } else {
-      queue_.push_back(*index);
-      submitted_.push_back(*index);
-      enter(*index, JobState::waiting);
-    }
-  }
-  return any;
-}
-
-void Engine::launch(JobIndex job, NodeSet nodes)
-{
-  JobResult& status = result(job);
-  free_.remove(nodes);
-  status.allocation = std::move(nodes);
-  if (has_dragonfly_)
-    status.groups = static_cast<std::uint16_t>(std::min(groups_spanned(platform_, status.allocation), 0xffff));
-  status.start = power_ ? power_->reserve(job, {status.allocation}) : now();
-  queue_.erase(job);
-  running_.push_back(job);
-  if (status.start > now())
-    waking_.emplace(status.start, job);
-  else
-    begin(job);
-  enter(job, JobState::running);
 }
 
 void Engine::begin(JobIndex job)
@@ -253,6 +199,10 @@ Seconds Engine::begin_phase(JobIndex job)
 void Engine::enter(JobIndex job, JobState state)
 {
   result(job).state = state;
+  if (state > JobState::running && expected_.contains(job))
+    expected_.erase(job);
+  if (reservation_ && reservation_->job() == job)
+    reservation_->cancel();
   events_.push_back({job, state});
   for (const auto& observer : observers_)
     blaming("an observer", [&] { observer->observe(now(), job, result(job)); });
@@ -273,12 +223,11 @@ Results Engine::finish()
   if (rejected_by_decider_ > 0)
     warn(fmt::format("{} rejected {}{}; jobs.csv gives the reasons", decider_, count_of(rejected_by_decider_, "job"),
                      summary.makespan_s ? "" : ", and no job ran"));
-  if (refused_for_power_ + killed_for_power_ > 0)
-    warn(fmt::format(
-        "the power cap is too low for some jobs to run at all, even at their lowest caps on an idle machine: {} "
-        "rejected, {} killed while suspended",
-        with_commas(refused_for_power_), with_commas(killed_for_power_)));
+  warn_of_refusals();
+  if (allocator_.shares_nodes() && !any_shared_ && summary.makespan_s)
+    warn("--share-nodes has no effect: no job that ran asks for fewer cores or GPUs than a node of the platform has");
   Results results{workload_.name, std::move(results_), {}, summary};
+  results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
   if (power_)
     power_->finish(results);
   results.warnings = std::move(warnings_);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "base/chosen.hpp"
+#include "engine/allocator.hpp"
 #include "engine/arrivals.hpp"
 #include "engine/clock.hpp"
 #include "engine/executions.hpp"
 #include "engine/rate_model.hpp"
+#include "engine/reservation.hpp"
+#include "engine/scaling.hpp"
 #include "power/machine_power.hpp"
 #include "results/summary.hpp"
 
@@ -14,7 +17,8 @@
 
 namespace clustersim {
 
-/// One run. engine.cpp moves it through time; engine_view.cpp answers the scheduler and checks its decisions.
+/// One run. engine.cpp moves it through time; engine_admission.cpp lets jobs into the queue, engine_starts.cpp
+/// gives them their nodes, and engine_view.cpp answers the scheduler's other calls.
 class Engine final : public SchedulerView, private Pace, private PoweredRun {
 public:
   /// `decider` names whoever decides, in messages. Without `rates`, the options' applications and models slow the jobs.
@@ -28,7 +32,8 @@ public:
 
   Seconds now() const override { return clock_.now(); }
   const Platform& platform() const override { return platform_; }
-  const NodeSet& free_nodes() const override { return free_; }
+  const NodeSet& free_nodes() const override { return allocator_.present().free(); }
+  Constraints constraints() const override;
   const JobList& queue() const override { return queue_; }
   const JobList& running() const override { return running_; }
   std::span<const JobIndex> submitted() const override { return submitted_; }
@@ -40,11 +45,18 @@ public:
   Seconds estimate(JobIndex job) const override;
   Seconds exact_runtime(JobIndex job) const override;
   std::optional<Bytes> expected_io(JobIndex job) const override;
+  NodeSet suitable_nodes(JobIndex job) const override;
+  std::span<const ScalingMeasurement> scaling(JobIndex job) const override;
   bool fits(JobIndex job) const override;
+  bool fits(JobIndex job, const NodeSet& nodes) const override;
   std::optional<double> carbon_intensity(Seconds time) const override;
 
   void start(JobIndex job) override;
   void start(JobIndex job, NodeSet nodes) override;
+  Leeway reserve(JobIndex job) override;
+  void cancel_reservation() override;
+  void expect(JobIndex job, Seconds length) override;
+  bool set_gpus(JobIndex job, int gpus) override;
   void reject(JobIndex job, std::string_view reason) override;
   JobIndex submit(Job job) override;
   void set_pstate(const NodeSet& nodes, int state) override;
@@ -66,20 +78,37 @@ private:
   bool apply_submissions();
   bool apply_power();
   void end(const Executions::Event& event);
-  void launch(JobIndex job, NodeSet nodes);
+  /// False while it is enough to count free nodes.
+  bool needs_allocator() const { return !allocator_.is_simple() || (reservation_ && reservation_->job()); }
+  std::optional<Offer> offer(JobIndex job) const;
+  void plan_end(JobIndex job);
+  bool permits(JobIndex job, const Holding& holding) const;
+  Seconds expected_length(JobIndex job) const { return expected_.contains(job) ? expected_[job] : estimate(job); }
+  void launch(JobIndex job, Holding holding);
   void begin(JobIndex job);
   Seconds begin_phase(JobIndex job);
   /// Why it cannot start even on an empty machine, or null.
-  const char* obstacle(JobIndex job) const;
+  const char* obstacle(JobIndex job) const { return allocator_.obstacle(allocator_.demand(job, jobs_[job])); }
+  /// The same, once it has tried the other GPU counts that it may take.
+  const char* admit(JobIndex job);
+  void read_pin(JobIndex job);
+  /// False, and no change, if it could never start with so many.
+  bool resize(JobIndex job, int gpus);
+  void note_size(JobIndex job, bool can_start);
   void refuse(JobIndex job, const char* reason);
+  void warn_of_refusals();
   void enter(JobIndex job, JobState state);
 
   void check_submitted(JobIndex job) const;
   void check_waiting(JobIndex job, std::string_view verb) const;
-  void check_allocation(JobIndex job, const NodeSet& nodes, const std::string& chooser) const;
+  /// Why the job cannot have these nodes now, or nothing.
+  std::string fault_of(JobIndex job, const NodeSet& nodes) const;
+  [[noreturn]] void refuse_allocation(JobIndex job, const std::string& chooser, const std::string& fault) const;
 
   SimGridSession session_;
   Platform platform_;
+  int procs_per_node_; ///< 0 if the trace's cores are real ones.
+  Scaling scaling_;
   Workload workload_; ///< Its jobs have moved to `jobs_`.
   int node_count_;
   bool has_dragonfly_;
@@ -98,15 +127,19 @@ private:
   std::vector<JobResult> results_;
   std::deque<JobResult> added_; ///< Of the jobs that the scheduler submitted.
   Executions executions_;
-  NodeSet free_;
+  Allocator allocator_;
+  std::optional<Reservation> reservation_; ///< From the first time that one is asked for.
+  JobMap<Seconds> expected_;
   JobList queue_;
   JobList running_;
   std::vector<JobIndex> submitted_;
   std::vector<JobIndex> ended_;
   std::vector<JobEvent> events_;
   std::set<Seconds> wake_ups_;
-  std::multimap<Seconds, JobIndex> waking_; ///< Jobs that have been given nodes, by when those are awake.
-  std::size_t refused_for_power_ = 0;
+  std::multimap<Seconds, JobIndex> waking_;          ///< Jobs that have been given nodes, by when those are awake.
+  std::map<std::string_view, std::size_t> refusals_; ///< By reason.
+  bool any_shared_ = false;
+  const Fields::Name* names_without_hosts_ = nullptr; ///< The last that were found to be so.
   std::size_t killed_for_power_ = 0;
   std::size_t idle_effort_ = 0;
   std::size_t rejected_by_decider_ = 0;

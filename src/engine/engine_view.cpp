@@ -50,11 +50,22 @@ std::optional<Bytes> Engine::expected_io(JobIndex job) const
   return rates_ ? rates_->expected_io(jobs_[job], length) : std::nullopt;
 }
 
-bool Engine::fits(JobIndex job) const
+Constraints Engine::constraints() const
 {
-  return queue_.contains(job) && jobs_[job].nodes <= free_.size() &&
-         (!power_ || !power_->holds_jobs_back() ||
-          power_->need(jobs_[job], {free_.lowest(jobs_[job].nodes)}) <= power_->spare());
+  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power(), scaling_.offers_choice()};
+}
+
+NodeSet Engine::suitable_nodes(JobIndex job) const
+{
+  check_submitted(job);
+  const Demand demand = allocator_.demand(job, jobs_[job]);
+  return demand.suitable_among(demand.suited.nodes);
+}
+
+std::span<const ScalingMeasurement> Engine::scaling(JobIndex job) const
+{
+  check_submitted(job);
+  return scaling_.choices(job);
 }
 
 std::optional<double> Engine::carbon_intensity(Seconds time) const
@@ -76,26 +87,6 @@ void Engine::set_pstate(const NodeSet& nodes, int state)
         fmt::format("{} set the pstate {}, but the platform's nodes have only one speed", decider_, state));
 }
 
-void Engine::start(JobIndex job)
-{
-  check_waiting(job, "started");
-  if (!fits(job))
-    throw PolicyError(fmt::format("{} started job {} at time {}, but it needs {} with {} free", decider_,
-                                  quote(jobs_[job].id), format_number(now()), count_of(jobs_[job].nodes, "node"),
-                                  with_commas(free_.size())));
-  NodeSet nodes = blaming(placement_.title, [&] { return placement_.policy->place({jobs_[job], free_, platform_}); });
-  placement_is_idle_ = false;
-  check_allocation(job, nodes, placement_.title);
-  launch(job, std::move(nodes));
-}
-
-void Engine::start(JobIndex job, NodeSet nodes)
-{
-  check_waiting(job, "started");
-  check_allocation(job, nodes, decider_);
-  launch(job, std::move(nodes));
-}
-
 void Engine::reject(JobIndex job, std::string_view reason)
 {
   check_waiting(job, "rejected");
@@ -113,6 +104,8 @@ JobIndex Engine::submit(Job job)
     job.id = fmt::format("submitted-{}", added_.size() + 1);
   if (job.nodes <= 0)
     throw PolicyError(fmt::format("{} submitted job {} without its number of nodes", decider_, quote(job.id)));
+  if (!job.has_runtime)
+    throw PolicyError(fmt::format("{} submitted job {} without its runtime", decider_, quote(job.id)));
   job.submit = std::max(job.submit, now());
   try {
     validate(job);
@@ -122,7 +115,9 @@ JobIndex Engine::submit(Job job)
   if (job.nodes > node_count_)
     warn(decider_ + " submitted jobs larger than the machine, which are rejected");
   added_.emplace_back();
-  return jobs_.add(std::move(job));
+  const JobIndex index = jobs_.add(std::move(job));
+  read_pin(index);
+  return index;
 }
 
 void Engine::wake_at(Seconds time)
@@ -156,22 +151,6 @@ void Engine::check_waiting(JobIndex job, std::string_view verb) const
   if (!queue_.contains(job))
     throw PolicyError(fmt::format("{} {} job {} at time {}, when it was no longer waiting", decider_, verb,
                                   quote(jobs_[job].id), format_number(now())));
-}
-
-void Engine::check_allocation(JobIndex job, const NodeSet& nodes, const std::string& chooser) const
-{
-  const auto fail = [&](const std::string& fault) {
-    throw PolicyError(
-        fmt::format("{} gave job {} at time {} {}", chooser, quote(jobs_[job].id), format_number(now()), fault));
-  };
-  if (nodes.size() != jobs_[job].nodes)
-    fail(fmt::format("{}, but it asks for {}", count_of(nodes.size(), "node"), with_commas(jobs_[job].nodes)));
-  if (!free_.contains(nodes)) {
-    NodeSet taken = nodes;
-    taken.remove(free_);
-    fail(fmt::format("the nodes {}, which are {}", quote(taken.to_string()),
-                     taken.ranges().back().last >= node_count_ ? "not all in the machine" : "in use"));
-  }
 }
 
 } // namespace clustersim

@@ -37,21 +37,22 @@ void warn_of_missing_walltimes(Workload& workload)
 
 } // namespace
 
-Workload prepare_workload(const Platform& platform, Workload workload, const Options& options)
+Workload prepare_workload(const Platform& platform, Workload workload, const Options& options, Scaling& scaling)
 {
   validate(platform);
   if (workload.jobs.size() > limits::jobs)
     throw InputError("the workload has more than the limit of " + count_of(limits::jobs, "job"));
   for (const Job& job : workload.jobs)
     validate(job);
+  scaling.apply(workload, platform);
   resolve_sizes(workload, platform);
   add_jitter(workload, options);
   return workload;
 }
 
-std::vector<Job> take_jobs(const Platform& platform, Workload& workload)
+std::vector<Job> take_jobs(const Platform& platform, Workload& workload, bool shares_nodes)
 {
-  for (std::string& warning : mismatch_warnings(workload, platform))
+  for (std::string& warning : mismatch_warnings(workload, platform, shares_nodes))
     workload.warnings.push_back(std::move(warning));
   warn_of_missing_walltimes(workload);
   return std::move(workload.jobs);

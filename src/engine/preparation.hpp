@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/scaling.hpp"
 #include "results/summary.hpp"
 
 #include <clustersim/options.hpp>
@@ -8,9 +9,9 @@
 namespace clustersim {
 
 /// Checks a run's inputs, and returns the workload sized in nodes and with jitter. Throws InputError.
-Workload prepare_workload(const Platform& platform, Workload workload, const Options& options);
+Workload prepare_workload(const Platform& platform, Workload workload, const Options& options, Scaling& scaling);
 /// Once their runtimes are final. Leaves a warning for each rule of replay that they set off.
-std::vector<Job> take_jobs(const Platform& platform, Workload& workload);
+std::vector<Job> take_jobs(const Platform& platform, Workload& workload, bool shares_nodes);
 
 /// What is left between warm-up and cool-down. Throws InputError if no job is submitted then.
 MeasuredSpan measured_span(const Workload& workload, const Options& options);

@@ -18,6 +18,7 @@ Registry::Registry()
   add_easy(schedulers);
   add_fcfs(schedulers);
   add_conservative(schedulers);
+  add_ecosched(schedulers);
   add_equilibrio(schedulers);
   add_green(schedulers);
   add_first_fit(placements);

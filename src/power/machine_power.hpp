@@ -61,6 +61,7 @@ public:
   Watts spare() const override { return suspended_.empty() ? headroom() : -1; }
   Watts need(const Job& job, const Holding& holding) const override;
   bool could_ever_start(const Job& job, const Holding& holding) const override;
+  PowerClaim claim(const Job& job, const Holding& holding) const override;
 
 private:
   enum class State : std::uint8_t { waking, running, suspended };

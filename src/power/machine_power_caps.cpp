@@ -44,6 +44,12 @@ bool MachinePower::could_ever_start(const Job& job, const Holding& holding) cons
   return std::max(awake, sleep_ ? most_extra_in_sleep(hardware_, holding.nodes) : 0) <= empty_machine_spare();
 }
 
+PowerClaim MachinePower::claim(const Job& job, const Holding& holding) const
+{
+  const NodeFigures nodes = hardware_.figures(holding.nodes);
+  return {powers_.of(job, holding, nodes).least_need(), nodes.busy_step};
+}
+
 MachinePower::Reaction MachinePower::react()
 {
   Reaction reaction;

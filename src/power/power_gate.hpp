@@ -6,6 +6,12 @@
 
 namespace clustersim {
 
+/// What a running job keeps of the spare power, and gives back when it ends.
+struct PowerClaim {
+  Watts devices = 0;
+  Watts nodes = 0; ///< For being busy at all. The jobs that share a node take this once between them.
+};
+
 /// Power as a resource that jobs need in order to start, under a policy that guarantees the cap.
 class PowerGate {
 public:
@@ -15,6 +21,7 @@ public:
   virtual Watts need(const Job& job, const Holding& holding) const = 0;
   /// Whether it could start there on an empty machine, under the highest cap that is still to come.
   virtual bool could_ever_start(const Job& job, const Holding& holding) const = 0;
+  virtual PowerClaim claim(const Job& job, const Holding& holding) const = 0;
 
 protected:
   ~PowerGate() = default;

@@ -57,6 +57,8 @@ void write_jobs_csv(const Results& results, Output& output)
   const bool has_carbon = results.summary.carbon_kg.has_value();
   if (has_carbon)
     csv.plain("carbon_g");
+  if (results.lists_devices)
+    csv.plain("cores").plain("gpus");
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -75,6 +77,8 @@ void write_jobs_csv(const Results& results, Output& output)
       write_times(csv, job, results.times.at(index));
     if (has_carbon)
       csv.number(has_energy ? results.energy[index].carbon_g : never);
+    if (results.lists_devices)
+      csv.number(job.ran() ? job.cores : never).number(job.gpus);
     csv.end_row();
   }
 }

@@ -42,7 +42,7 @@ void Summarizer::add(const Job& job, const JobResult& result)
     ++summary_.jobs_fragmented;
   last_end_ = std::max(last_end_, result.finish);
   const Seconds outside = std::max(span_.begin - result.start, 0.0) + std::max(result.finish - span_.end, 0.0);
-  node_seconds_ += result.nodes * std::max(result.execution - outside, 0.0);
+  node_seconds_ += result.size() * std::max(result.execution - outside, 0.0);
   if (!result.measured)
     return;
 

@@ -12,7 +12,7 @@ void Availability::advance_to(Seconds now)
   steps_.front().time = now;
 }
 
-Seconds Availability::earliest(int nodes, Seconds duration, Seconds held_from) const
+Seconds Availability::earliest(std::int64_t nodes, Seconds duration, Seconds held_from) const
 {
   Seconds start = never;
   Seconds end = held_from;
@@ -28,7 +28,7 @@ Seconds Availability::earliest(int nodes, Seconds duration, Seconds held_from) c
   return std::min(start, held_from);
 }
 
-void Availability::change(Slot slot, int by)
+void Availability::change(Slot slot, std::int64_t by)
 {
   const Seconds start = std::max(slot.start, steps_.front().time);
   if (start >= slot.end)

@@ -2,36 +2,37 @@
 
 #include <clustersim/units.hpp>
 
+#include <cstdint>
 #include <vector>
 
 namespace clustersim {
 
-/// How many nodes a plan leaves free at each time to come.
+/// How many nodes, or equal parts of nodes, a plan leaves free at each time to come.
 class Availability {
 public:
   struct Slot {
     Seconds start;
     Seconds end;
-    int nodes;
+    std::int64_t nodes;
   };
 
-  explicit Availability(int nodes) : steps_{{-never, nodes}} {}
+  explicit Availability(std::int64_t nodes) : steps_{{-never, nodes}} {}
 
   /// Forgets the past. The parts of slots that lie in it are ignored from then on.
   void advance_to(Seconds now);
   /// The first time at which `nodes` are free for `duration`, or are until `held_from`, if that is sooner: a job that
   /// already holds a slot from then on can slide forwards into it.
-  Seconds earliest(int nodes, Seconds duration, Seconds held_from = never) const;
+  Seconds earliest(std::int64_t nodes, Seconds duration, Seconds held_from = never) const;
   void take(Slot slot) { change(slot, -slot.nodes); }
   void give_back(Slot slot) { change(slot, slot.nodes); }
 
 private:
   struct Step {
     Seconds time;
-    int free; ///< Until the next step.
+    std::int64_t free; ///< Until the next step.
   };
 
-  void change(Slot slot, int by);
+  void change(Slot slot, std::int64_t by);
   std::size_t step_at(Seconds time);
   void merge_into_previous(std::size_t step);
 

@@ -8,6 +8,7 @@ namespace clustersim {
 void add_easy(Catalog<Scheduler>& catalog);
 void add_fcfs(Catalog<Scheduler>& catalog);
 void add_conservative(Catalog<Scheduler>& catalog);
+void add_ecosched(Catalog<Scheduler>& catalog);
 void add_equilibrio(Catalog<Scheduler>& catalog);
 void add_green(Catalog<Scheduler>& catalog);
 

@@ -15,7 +15,7 @@ double FairShare::current_key(const SchedulerView& view, Lane lane, const Queued
   return node_seconds_at(usages_[lane.first], view.now());
 }
 
-void FairShare::account(const JobRequest& request, Seconds time, int nodes)
+void FairShare::account(const JobRequest& request, Seconds time, double nodes)
 {
   Usage& usage = usages_[number_of(request.user)];
   usage = {node_seconds_at(usage, time), time, usage.nodes + nodes};

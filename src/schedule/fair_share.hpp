@@ -13,13 +13,13 @@ public:
 
   Lane admit(const JobRequest& request, QueuedJob& job) override;
   double current_key(const SchedulerView& view, Lane lane, const QueuedJob& job) override;
-  void account(const JobRequest& request, Seconds time, int nodes) override;
+  void account(const JobRequest& request, Seconds time, double nodes) override;
 
 private:
   struct Usage {
     double node_seconds = 0; ///< At `since`.
     Seconds since = 0;
-    int nodes = 0; ///< In use since then.
+    double nodes = 0; ///< In use since then.
   };
 
   std::size_t number_of(Label user);

@@ -16,7 +16,7 @@ struct QueuedJob {
   Seconds estimate = 0;
   std::uint32_t arrival = 0;
   JobIndex job = 0;
-  int nodes = 0;
+  double nodes = 0; ///< A fraction for a job that shares one.
 
   bool operator<(const QueuedJob& other) const { return key != other.key ? key < other.key : arrival < other.arrival; }
 };
@@ -25,11 +25,11 @@ struct QueuedJob {
 struct Hole {
   Seconds now;
   Seconds closes;
-  int nodes;
-  int extra_nodes;
+  double nodes;
+  double extra_nodes;
 
   bool ends_in_time(Seconds estimate) const { return instant_after(now, estimate) <= closes; }
-  bool holds(int size, Seconds estimate) const
+  bool holds(double size, Seconds estimate) const
   {
     return size <= nodes && (size <= extra_nodes || ends_in_time(estimate));
   }
@@ -57,7 +57,7 @@ public:
 
 private:
   struct Shape {
-    int nodes;
+    double nodes;
     Seconds estimate;
   };
 

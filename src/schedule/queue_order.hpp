@@ -24,7 +24,7 @@ public:
   /// The key that compares it with the jobs of other lanes now.
   virtual double current_key(const SchedulerView& /*view*/, Lane /*lane*/, const QueuedJob& job) { return job.key; }
   /// A job took `nodes` at `time`, or gave them back if that is negative.
-  virtual void account(const JobRequest& /*request*/, Seconds /*time*/, int /*nodes*/) {}
+  virtual void account(const JobRequest& /*request*/, Seconds /*time*/, double /*nodes*/) {}
 };
 
 std::vector<Parameter> queue_order_parameters();

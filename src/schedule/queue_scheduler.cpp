@@ -7,7 +7,8 @@ namespace clustersim {
 QueueScheduler::QueueScheduler(const Arguments& arguments)
     : order_(make_queue_order(arguments)),
       estimator_(make_estimator(arguments)),
-      queue_(*order_, arguments.seconds("max_wait"))
+      queue_(*order_, arguments.seconds("max_wait")),
+      plans_by_walltime_(arguments.text("estimate") == "walltime")
 {
   const std::string& order = arguments.text("order");
   if (order != "fairshare")
@@ -48,6 +49,12 @@ void QueueScheduler::start(SchedulerView& view, JobIndex job)
   catch_up(view);
 }
 
+void QueueScheduler::start(SchedulerView& view, JobIndex job, NodeSet nodes)
+{
+  view.start(job, std::move(nodes));
+  catch_up(view);
+}
+
 const QueuedJob* QueueScheduler::start_from_head(SchedulerView& view)
 {
   const QueuedJob* head = nullptr;
@@ -56,20 +63,23 @@ const QueuedJob* QueueScheduler::start_from_head(SchedulerView& view)
   return head;
 }
 
-void QueueScheduler::catch_up(const SchedulerView& view)
+void QueueScheduler::catch_up(SchedulerView& view)
 {
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
     const auto [job, state] = view.event(events_read_);
     admit(view, job); // If it was held, someone else has started or rejected it.
     if (state == JobState::waiting) {
       const Seconds estimate = estimator_->estimate(view, job);
+      if (!plans_by_walltime_ && view.status(job).state <= JobState::running)
+        view.expect(job, estimate);
       if (holds_ && holds_(view, job, estimate))
         held_.push_back(job);
       else
         on_queued(queue_.add(view, job, estimate));
     } else if (state == JobState::running) {
       const QueuedJob started = queue_.remove(job);
-      order_->account(view.job(job), view.status(job).start, started.nodes);
+      const JobResult& status = view.status(job);
+      order_->account(view.job(job), status.start, status.size());
       on_dequeued(started);
       on_started(view, started);
     } else if (state == JobState::rejected) {
@@ -77,7 +87,7 @@ void QueueScheduler::catch_up(const SchedulerView& view)
         on_dequeued(queue_.remove(job));
     } else {
       const JobResult& ended = view.status(job);
-      order_->account(view.job(job), ended.finish, -ended.nodes);
+      order_->account(view.job(job), ended.finish, -ended.size());
       estimator_->learn(ended);
       on_ended(view, job);
     }

@@ -26,6 +26,7 @@ public:
 protected:
   WaitingQueue& queue() { return queue_; }
   void start(SchedulerView& view, JobIndex job);
+  void start(SchedulerView& view, JobIndex job, NodeSet nodes);
   /// Starts jobs from the head while they fit, and returns the one that does not.
   const QueuedJob* start_from_head(SchedulerView& view);
 
@@ -37,13 +38,14 @@ private:
   virtual void on_started(const SchedulerView& /*view*/, const QueuedJob& /*job*/) {}
   virtual void on_ended(const SchedulerView& /*view*/, JobIndex /*job*/) {}
 
-  void catch_up(const SchedulerView& view);
+  void catch_up(SchedulerView& view);
 
   std::unique_ptr<QueueOrder> order_;
   std::unique_ptr<Estimator> estimator_;
   WaitingQueue queue_;
   Hold holds_;
   JobList held_;
+  bool plans_by_walltime_;
   std::size_t events_read_ = 0;
 };
 

@@ -64,8 +64,9 @@ void ReleaseCalendar::leave(JobIndex job, const Running& running)
   extendable_.erase({running.end, job});
 }
 
-void ReleaseCalendar::extend_expired(Seconds now)
+std::vector<std::pair<JobIndex, Seconds>> ReleaseCalendar::extend_expired(Seconds now)
 {
+  std::vector<std::pair<JobIndex, Seconds>> extended;
   while (!extendable_.empty() && extendable_.begin()->first <= now) {
     const JobIndex job = extendable_.begin()->second;
     Running& running = running_[job];
@@ -73,7 +74,9 @@ void ReleaseCalendar::extend_expired(Seconds now)
     const Seconds step = extension_steps[std::min(running.extensions++, extension_steps.size() - 1)];
     running.end = std::min(instant_after(running.end, step), running.latest_end);
     enter(job, running);
+    extended.emplace_back(job, running.end);
   }
+  return extended;
 }
 
 } // namespace clustersim

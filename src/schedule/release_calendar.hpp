@@ -20,6 +20,8 @@ public:
   void remove(JobIndex job);
   /// The first time by which `wanted` more nodes are free. Ends that have passed count as `now`.
   Shadow shadow(Seconds now, int wanted);
+  /// Extends the estimates that have run out, and returns the jobs with their new ends. `shadow` does so too.
+  std::vector<std::pair<JobIndex, Seconds>> extend_expired(Seconds now);
 
 private:
   struct Running {
@@ -31,7 +33,6 @@ private:
 
   void enter(JobIndex job, const Running& running);
   void leave(JobIndex job, const Running& running);
-  void extend_expired(Seconds now);
 
   JobMap<Running> running_;
   std::set<std::pair<Seconds, JobIndex>> extendable_;

@@ -5,7 +5,7 @@ namespace clustersim {
 QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate)
 {
   const JobRequest& request = view.job(job);
-  QueuedJob queued{.estimate = estimate, .arrival = arrivals_++, .job = job, .nodes = request.nodes};
+  QueuedJob queued{.estimate = estimate, .arrival = arrivals_++, .job = job, .nodes = view.status(job).size()};
   const auto lane = lanes_.try_emplace(order_.admit(request, queued)).first;
   lane->second.insert(queued);
   entries_.insert(job, {queued, lane});

@@ -52,10 +52,17 @@ std::string spread_row(std::string_view name, std::vector<double> values, std::s
       name, fmt::format("{} to {}, median {}, mean {}", show(least), show(most), show(*middle), show(mean_of(values))));
 }
 
+bool is_left_open(const Job& job)
+{
+  return !job.has_runtime || (job.nodes == 0 && job.cores == 0);
+}
+
 std::string load_text(const Workload& workload, Seconds span, bool in_cores)
 {
   if (jobs_needing_platform(workload) > 0)
     return "not known: runtimes depend on the platform";
+  if (std::ranges::any_of(workload.jobs, is_left_open))
+    return "not known: sizes or runtimes depend on the applications or the platform";
   if (workload.machine_nodes == 0)
     return in_cores || span == 0 ? "not known: the trace does not give its machine's nodes"
                                  : fmt::format("{:.1f} nodes on average", node_seconds_of(workload.jobs) / span);
@@ -122,8 +129,9 @@ std::string describe(const Workload& workload)
   std::unordered_set<Label> users;
   std::unordered_map<Label, std::size_t> partitions;
   for (const Job& job : jobs) {
-    (job.nodes > 0 ? nodes : cores).push_back(job.nodes > 0 ? job.nodes : job.cores);
-    if (!needs_platform(workload, job))
+    if (job.nodes > 0 || job.cores > 0)
+      (job.nodes > 0 ? nodes : cores).push_back(job.nodes > 0 ? job.nodes : job.cores);
+    if (job.has_runtime && !needs_platform(workload, job))
       runtimes.push_back(job.runtime);
     if (job.recorded_wait)
       waits.push_back(*job.recorded_wait);
@@ -143,11 +151,13 @@ std::string describe(const Workload& workload)
     text += row("  in UTC", format_date(origin + first->submit) + " to " + format_date(origin + last->submit));
   text += spread_row("Size in nodes", std::move(nodes), size_text);
   text += spread_row("Size in cores", std::move(cores), size_text);
-  const std::size_t unknown = jobs.size() - runtimes.size();
+  const std::size_t unknown = jobs_needing_platform(workload);
   if (unknown > 0)
     text += row("Runtime",
                 "depends on the platform for " + count_of(unknown, "job") + " with parallel or storage profiles");
   text += spread_row(unknown > 0 ? "  of the others" : "Runtime", std::move(runtimes), duration);
+  if (const std::size_t open = std::ranges::count_if(jobs, is_left_open); open > 0)
+    text += row("Left to the run", "the size or runtime of " + count_of(open, "job"));
   text += row("Users", users.empty() ? "not recorded" : with_commas(users.size()));
   if (!partitions.empty())
     text += row("Partitions", partitions_text(partitions));

@@ -1,6 +1,7 @@
 #include "workload/mismatch.hpp"
 
 #include "base/text.hpp"
+#include "workload/sizing.hpp"
 
 #include <fmt/core.h>
 
@@ -24,13 +25,25 @@ Warning jobs_too_large(const std::vector<Job>& jobs, int nodes)
       quote(largest.id), with_commas(largest.nodes));
 }
 
-Warning unlikely_load(const Workload& workload, int nodes)
+/// The cores and GPUs of a node that jobs can take parts of; 0 for what is not shared.
+struct Parts {
+  double cores = 0;
+  double gpus = 0;
+
+  double size_of(const Job& job) const
+  {
+    const double share = std::max(cores > 0 ? job.cores / cores : 0, gpus > 0 ? job.gpus / gpus : 0);
+    return job.nodes == 1 && share > 0 ? std::min(share, 1.0) : job.nodes;
+  }
+};
+
+Warning unlikely_load(const Workload& workload, int nodes, Parts parts)
 {
   constexpr std::size_t fewest_jobs = 20; // A handful is a test case, which has no load to speak of.
   const auto [first, last] = std::ranges::minmax_element(workload.jobs, {}, &Job::submit);
   double node_seconds = 0;
   for (const Job& job : workload.jobs)
-    node_seconds += job.nodes <= nodes ? job.nodes * std::min(job.runtime, job.walltime) : 0;
+    node_seconds += job.nodes <= nodes ? parts.size_of(job) * std::min(job.runtime, job.walltime) : 0;
   if (workload.jobs.size() < fewest_jobs || first->submit == last->submit || node_seconds == 0)
     return std::nullopt;
   const double load = node_seconds / nodes / (last->submit - first->submit);
@@ -44,7 +57,7 @@ Warning unlikely_load(const Workload& workload, int nodes)
       load > 1 ? "waits grow with the length of the trace" : "hardly any job will wait");
 }
 
-Warning inflated_by_whole_nodes(const Workload& workload)
+Warning inflated_by_whole_nodes(const Workload& workload, Parts parts)
 {
   // Where the trace gives both nodes and cores, its fullest node shows how many cores a node has.
   int cores_per_node = workload.cores_per_node;
@@ -55,35 +68,57 @@ Warning inflated_by_whole_nodes(const Workload& workload)
       continue;
     cores_per_node = std::max(cores_per_node, (job.cores - 1) / job.nodes + 1);
     used += job.cores * job.runtime;
-    held += job.nodes * job.runtime;
+    held += parts.size_of(job) * job.runtime;
   }
   if (held * cores_per_node <= 1.1 * used)
     return std::nullopt;
-  return fmt::format("rounding jobs up to whole nodes of {} inflates the load by {:.0f}%; nodes are not shared",
-                     count_of(cores_per_node, "core"), 100 * (held * cores_per_node / used - 1));
+  return fmt::format(
+      "rounding jobs up to whole nodes of {} inflates the load by {:.0f}%; {}", count_of(cores_per_node, "core"),
+      100 * (held * cores_per_node / used - 1),
+      parts.cores > 0 ? "only jobs of one node share it" : "--share-nodes lets jobs of one node share it");
 }
 
-Warning too_few_gpus(const std::vector<Job>& jobs, std::int64_t gpus)
+Warning no_gpus(const std::vector<Job>& jobs, int gpus_per_node)
 {
-  const std::size_t count = std::ranges::count_if(jobs, [&](const Job& job) { return job.gpus > job.nodes * gpus; });
+  const std::size_t count = gpus_per_node > 0 ? 0 : std::ranges::count_if(jobs, &Job::gpus);
+  if (count == 0)
+    return std::nullopt;
+  return count_of(count, "job") +
+         " asked for more GPUs per node than the platform's 0; only nodes are counted, so they still run";
+}
+
+/// Where all nodes have the same cores they decide nothing, since a trace may count hardware threads.
+Warning too_few_cores(const Workload& workload, const Platform& platform)
+{
+  const auto [fewest, most] = std::ranges::minmax_element(platform.clusters, {}, &Cluster::cores);
+  const std::int64_t cores = most->cores;
+  if (workload.cores_per_node > 0 || cores == 1 || fewest->cores < cores)
+    return std::nullopt;
+  const std::size_t count =
+      std::ranges::count_if(workload.jobs, [&](const Job& job) { return job.cores > job.nodes * cores; });
   if (count == 0)
     return std::nullopt;
   return fmt::format(
-      "{} asked for more GPUs per node than the platform's {}; only nodes are counted, so they still run",
-      count_of(count, "job"), gpus);
+      "{} asked for more cores per node than the platform's {}, and still run on whole nodes; if the "
+      "trace counts hardware threads, give --procs-per-node",
+      count_of(count, "job"), cores);
 }
 
 } // namespace
 
-std::vector<std::string> mismatch_warnings(const Workload& workload, const Platform& platform)
+std::vector<std::string> mismatch_warnings(const Workload& workload, const Platform& platform, bool shares_nodes)
 {
   if (workload.jobs.empty())
     return {"the workload has no job to run"};
-  const int gpus = std::ranges::max_element(platform.clusters, {}, &Cluster::gpus)->gpus;
+  const int gpus = most_gpus_per_node(platform);
+  const int cores = std::ranges::max_element(platform.clusters, {}, &Cluster::cores)->cores;
+  Parts parts;
+  if (shares_nodes && cores > 1)
+    parts = {1.0 * (workload.cores_per_node > 0 ? workload.cores_per_node : cores), 1.0 * gpus};
   std::vector<std::string> warnings;
   for (const Warning& warning :
-       {jobs_too_large(workload.jobs, platform.node_count()), unlikely_load(workload, platform.node_count()),
-        inflated_by_whole_nodes(workload), too_few_gpus(workload.jobs, gpus)})
+       {jobs_too_large(workload.jobs, platform.node_count()), unlikely_load(workload, platform.node_count(), parts),
+        inflated_by_whole_nodes(workload, parts), no_gpus(workload.jobs, gpus), too_few_cores(workload, platform)})
     if (warning)
       warnings.push_back(*warning);
   return warnings;

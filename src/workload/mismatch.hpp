@@ -6,6 +6,6 @@
 namespace clustersim {
 
 /// Signs that a workload, sized in nodes, does not belong on a platform.
-std::vector<std::string> mismatch_warnings(const Workload& workload, const Platform& platform);
+std::vector<std::string> mismatch_warnings(const Workload& workload, const Platform& platform, bool shares_nodes);
 
 } // namespace clustersim

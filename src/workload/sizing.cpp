@@ -10,8 +10,22 @@
 
 namespace clustersim {
 
+int nodes_for_gpus(int gpus, int per_node)
+{
+  return gpus > 0 && per_node > 0 ? (gpus - 1) / per_node + 1 : 1;
+}
+
+int most_gpus_per_node(const Platform& platform)
+{
+  return platform.clusters.empty() ? 0 : std::ranges::max_element(platform.clusters, {}, &Cluster::gpus)->gpus;
+}
+
 void resolve_sizes(Workload& workload, const Platform& platform)
 {
+  const int gpus = most_gpus_per_node(platform);
+  for (Job& job : workload.jobs)
+    if (job.nodes == 0 && job.cores == 0)
+      job.nodes = nodes_for_gpus(job.gpus, gpus);
   const auto is_in_cores = [](const Job& job) { return job.nodes == 0 && job.cores > 0; };
   const std::size_t count = std::ranges::count_if(workload.jobs, is_in_cores);
   if (count == 0)
@@ -22,7 +36,7 @@ void resolve_sizes(Workload& workload, const Platform& platform)
   const int cores = fewest->cores;
   for (Job& job : workload.jobs)
     if (is_in_cores(job))
-      job.nodes = (job.cores - 1) / cores + 1;
+      job.nodes = std::max((job.cores - 1) / cores + 1, nodes_for_gpus(job.gpus, gpus));
   workload.cores_per_node = cores;
   if (most->cores == 1)
     return;

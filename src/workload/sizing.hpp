@@ -9,4 +9,8 @@ namespace clustersim {
 /// every node has one core, because many traces count nodes and call them processors.
 void resolve_sizes(Workload& workload, const Platform& platform);
 
+int most_gpus_per_node(const Platform& platform);
+/// At least one.
+int nodes_for_gpus(int gpus, int per_node);
+
 } // namespace clustersim

@@ -40,7 +40,7 @@ void validate(const Job& job)
   check_amount(job, "cores", job.cores);
   check_amount(job, "gpus", job.gpus);
   check_amount(job, "memory", job.memory);
-  if (job.nodes == 0 && job.cores == 0)
+  if (job.nodes == 0 && job.cores == 0 && job.gpus == 0 && job.app.empty())
     throw InputError(fmt::format("job {} has no size: set its nodes or its cores", quote(job.id)));
   if (job.walltime != never && !(job.walltime > 0 && job.walltime <= limits::time))
     refuse(job, "walltime", job.walltime, fmt::format("above 0 and at most {}, or never", format_number(limits::time)));

@@ -216,11 +216,11 @@ TEST_CASE("the job tree")
     const std::uint32_t steps = *rc::gen::element(100, 100, 3000);
     for (std::uint32_t i = 0; i < steps; ++i) {
       const int size = 1 + random.below(50);
-      const QueuedJob job{1.0 * random.below(9), 60.0 - size + random.below(9), i, i, size};
+      const QueuedJob job{1.0 * random.below(9), 60.0 - size + random.below(9), i, i, 1.0 * size};
       tree.insert(job);
       model.insert(job);
       for (int searches = i < steps * 2 / 3 ? random.below(4) / 3 : 6; searches > 0; --searches) {
-        const Hole hole{0, 1.0 * random.below(90), random.below(70), random.below(3)};
+        const Hole hole{0, 1.0 * random.below(90), 1.0 * random.below(70), 1.0 * random.below(3)};
         const auto expected =
             std::ranges::find_if(model, [&](auto& one) { return hole.holds(one.nodes, one.estimate); });
         const QueuedJob* found = tree.find(hole, [](JobIndex) { return true; });

@@ -2,6 +2,8 @@
 
 #include "schedule/built_in.hpp"
 
+#include <cmath>
+
 namespace clustersim {
 namespace {
 
@@ -22,7 +24,11 @@ Seconds Conservative::planned_start(JobIndex job) const
 void Conservative::decide(SchedulerView& view)
 {
   const Seconds now = view.now();
-  plan(view).advance_to(now);
+  make_plan(view);
+  if (node_plan_)
+    node_plan_->advance_to(now);
+  else
+    plan_->advance_to(now);
   const auto first_start = [&] {
     Seconds first = never;
     for (const auto& [job, reservation] : reservations_)
@@ -30,7 +36,7 @@ void Conservative::decide(SchedulerView& view)
     return first;
   };
 
-  if (overtaken_ || first_start() < now)
+  if (overtaken_ || first_start() < now || has_outdated_size(view))
     plan_again(view);
   else if (has_gap_)
     compress(view);
@@ -49,29 +55,89 @@ void Conservative::decide(SchedulerView& view)
 
 void Conservative::on_dequeued(const QueuedJob& job)
 {
+  if (blocked_ == job.job)
+    blocked_.reset();
   if (const auto entry = reservations_.extract(job.job)) {
-    plan_->give_back(entry.mapped().slot);
+    give_back(entry.mapped());
     has_gap_ = true;
   }
 }
 
 void Conservative::on_started(const SchedulerView& view, const QueuedJob& job)
 {
-  const Seconds start = view.status(job.job).start;
-  plan(view).take(running_[job.job] = {start, instant_after(start, planned_duration(job)), job.nodes});
+  make_plan(view);
+  const JobResult& status = view.status(job.job);
+  const Seconds duration = planned_duration(job);
+  take(running_[job.job] = {{status.start, instant_after(status.start, duration), parts_of(view, job.job)},
+                            duration,
+                            node_plan_ ? status.allocation : NodeSet()});
   overtaken_ = true; // Forgotten at the end of `decide` if the start was ours.
 }
 
 void Conservative::on_ended(const SchedulerView& view, JobIndex job)
 {
-  const Availability::Slot slot = running_.extract(job).mapped();
-  plan_->give_back(slot);
-  has_gap_ |= slot.end > view.now();
+  const auto entry = running_.extract(job);
+  give_back(entry.mapped());
+  has_gap_ |= entry.mapped().slot.end > view.now();
 }
 
-Availability& Conservative::plan(const SchedulerView& view)
+void Conservative::make_plan(const SchedulerView& view)
 {
-  return plan_ ? *plan_ : plan_.emplace(view.platform().node_count());
+  if (plan_ || node_plan_)
+    return;
+  const Constraints constraints = view.constraints();
+  // The usual numbers of cores divide this, so that shares add up exactly.
+  parts_per_node_ = constraints.sharing ? 1024LL * 27 * 25 * 7 * 11 * 13 * 17 : 1;
+  if (constraints.suitability && !constraints.sharing && !constraints.limits)
+    node_plan_.emplace(view.platform());
+  else
+    plan_.emplace(view.platform().node_count() * parts_per_node_);
+}
+
+std::int64_t Conservative::parts_of(const SchedulerView& view, JobIndex job) const
+{
+  const JobResult& status = view.status(job);
+  return status.nodes * std::llround(status.share * static_cast<double>(parts_per_node_));
+}
+
+void Conservative::take(const Reservation& reservation)
+{
+  if (node_plan_)
+    node_plan_->take(reservation.slot.start, reservation.slot.end, reservation.nodes);
+  else
+    plan_->take(reservation.slot);
+}
+
+void Conservative::give_back(const Reservation& reservation)
+{
+  if (node_plan_)
+    node_plan_->give_back(reservation.slot.start, reservation.slot.end, reservation.nodes);
+  else
+    plan_->give_back(reservation.slot);
+}
+
+/// Gives it the earliest slot.
+void Conservative::reserve(const SchedulerView& view, JobIndex job, Reservation& reservation)
+{
+  const std::int64_t parts = parts_of(view, job);
+  Seconds start = 0;
+  if (node_plan_)
+    std::tie(start, reservation.nodes) =
+        node_plan_->earliest(view.suitable_nodes(job), static_cast<int>(parts), reservation.duration);
+  else
+    start = plan_->earliest(parts, reservation.duration);
+  reservation.slot = {start, instant_after(start, reservation.duration), parts};
+  take(reservation);
+}
+
+/// Whoever calls this scheduler may have given a planned job another number of GPUs.
+bool Conservative::has_outdated_size(const SchedulerView& view) const
+{
+  return view.constraints().gpu_choice && std::ranges::any_of(reservations_, [&](const auto& entry) {
+           const auto& [job, reservation] = entry;
+           return reservation.slot.nodes != parts_of(view, job) ||
+                  !view.suitable_nodes(job).contains(reservation.nodes);
+         });
 }
 
 std::vector<JobIndex> Conservative::reserved_jobs(const SchedulerView& view)
@@ -84,33 +150,35 @@ std::vector<JobIndex> Conservative::reserved_jobs(const SchedulerView& view)
   return jobs;
 }
 
-void Conservative::reserve(Reservation& reservation, Seconds start)
-{
-  reservation.slot = {start, instant_after(start, reservation.duration), reservation.slot.nodes};
-  plan_->take(reservation.slot);
-}
-
 /// When promises cannot be kept, because a job ran past its estimate, the jobs at least keep their sequence.
 void Conservative::plan_again(const SchedulerView& view)
 {
   std::vector<JobIndex> jobs = reserved_jobs(view);
   std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return planned_start(job); });
   for (const JobIndex job : jobs)
-    plan_->give_back(reservations_.at(job).slot);
-  for (const JobIndex job : jobs) {
-    Reservation& reservation = reservations_.at(job);
-    reserve(reservation, plan_->earliest(reservation.slot.nodes, reservation.duration));
-  }
+    give_back(reservations_.at(job));
+  // A job that someone else started may have shared nodes with the plans that were just given back.
+  if (node_plan_)
+    for (const auto& [job, held] : running_)
+      take(held);
+  for (const JobIndex job : jobs)
+    reserve(view, job, reservations_.at(job));
 }
 
 void Conservative::compress(const SchedulerView& view)
 {
   for (const JobIndex job : reserved_jobs(view)) {
     Reservation& reservation = reservations_.at(job);
+    if (node_plan_) {
+      give_back(reservation);
+      reserve(view, job, reservation);
+      continue;
+    }
     const Seconds start = plan_->earliest(reservation.slot.nodes, reservation.duration, reservation.slot.start);
     if (start < reservation.slot.start) {
-      plan_->give_back(reservation.slot);
-      reserve(reservation, start);
+      give_back(reservation);
+      reservation.slot = {start, instant_after(start, reservation.duration), reservation.slot.nodes};
+      take(reservation);
     }
   }
 }
@@ -123,10 +191,21 @@ void Conservative::reserve_for_new_jobs(const SchedulerView& view)
   for (const QueuedJob& job : queue().first(view, wanted)) {
     if (reservations_.size() == wanted)
       break;
-    const Reservation unplaced{{0, 0, job.nodes}, planned_duration(job)};
+    const Reservation unplaced{{0, 0, 0}, planned_duration(job)};
     if (const auto [entry, is_new] = reservations_.try_emplace(job.job, unplaced); is_new)
-      reserve(entry->second, plan_->earliest(job.nodes, unplaced.duration));
+      reserve(view, job.job, entry->second);
   }
+}
+
+bool Conservative::try_to_start(SchedulerView& view, JobIndex job)
+{
+  if (node_plan_ ? !view.fits(job, reservations_.at(job).nodes) : !view.fits(job))
+    return false;
+  if (node_plan_)
+    start(view, job, reservations_.at(job).nodes);
+  else
+    start(view, job);
+  return true;
 }
 
 bool Conservative::start_due_jobs(SchedulerView& view)
@@ -138,9 +217,15 @@ bool Conservative::start_due_jobs(SchedulerView& view)
       due.push_back(job);
   queue().sort(view, due);
   const std::size_t waiting = queue().size();
+  // Where the plan only approximates what a job needs, the first that is held back gets a reservation until it starts.
+  const bool is_approximate = !node_plan_ && view.constraints().any();
+  if (blocked_ && !try_to_start(view, *blocked_))
+    view.reserve(*blocked_);
   for (const JobIndex job : due)
-    if (view.fits(job))
-      start(view, job);
+    if (queue().contains(job) && !try_to_start(view, job) && is_approximate && !blocked_)
+      view.reserve(blocked_.emplace(job));
+  if (blocked_)
+    view.cancel_reservation();
   return queue().size() < waiting;
 }
 

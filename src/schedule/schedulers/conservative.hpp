@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/availability.hpp"
+#include "schedule/node_plan.hpp"
 #include "schedule/queue_scheduler.hpp"
 
 #include <unordered_map>
@@ -20,6 +21,7 @@ private:
   struct Reservation {
     Availability::Slot slot;
     Seconds duration;
+    NodeSet nodes = {}; ///< Only in a plan of particular nodes.
   };
 
   void decide(SchedulerView& view) override;
@@ -27,18 +29,26 @@ private:
   void on_started(const SchedulerView& view, const QueuedJob& job) override;
   void on_ended(const SchedulerView& view, JobIndex job) override;
 
-  Availability& plan(const SchedulerView& view);
+  void make_plan(const SchedulerView& view);
+  std::int64_t parts_of(const SchedulerView& view, JobIndex job) const;
+  void take(const Reservation& reservation);
+  void give_back(const Reservation& reservation);
+  bool has_outdated_size(const SchedulerView& view) const;
+  bool try_to_start(SchedulerView& view, JobIndex job);
   std::vector<JobIndex> reserved_jobs(const SchedulerView& view);
-  void reserve(Reservation& reservation, Seconds start);
+  void reserve(const SchedulerView& view, JobIndex job, Reservation& reservation);
   void plan_again(const SchedulerView& view);
   void compress(const SchedulerView& view);
   void reserve_for_new_jobs(const SchedulerView& view);
   bool start_due_jobs(SchedulerView& view);
 
   std::size_t depth_;
-  std::optional<Availability> plan_;
+  std::optional<Availability> plan_; ///< One of these two.
+  std::optional<NodePlan> node_plan_;
+  std::int64_t parts_per_node_ = 1;
+  std::optional<JobIndex> blocked_; ///< Its time had come, and something that the plan does not know held it back.
   std::unordered_map<JobIndex, Reservation> reservations_;
-  std::unordered_map<JobIndex, Availability::Slot> running_;
+  std::unordered_map<JobIndex, Reservation> running_;
   bool has_gap_ = false;   ///< Nodes came free sooner than planned.
   bool overtaken_ = false; ///< Someone else started a job.
 };

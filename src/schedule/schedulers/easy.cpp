@@ -2,6 +2,8 @@
 #include "schedule/queue_scheduler.hpp"
 #include "schedule/release_calendar.hpp"
 
+#include <cmath>
+
 namespace clustersim {
 namespace {
 
@@ -24,18 +26,47 @@ private:
   void decide(SchedulerView& view) override
   {
     const QueuedJob* const head = start_from_head(view);
-    const int free = view.free_nodes().size();
-    if (free == 0 || queue().size() < 2)
+    if (queue().size() < 2)
       return;
-    const auto shadow = calendar_.shadow(view.now(), head->nodes - free);
-    Hole hole{view.now(), shadow.time, free, shadow.extra_nodes};
-    const auto backfill = [&](QueuedJob job) {
+    if (view.constraints().any())
+      backfill_around_reservation(view, head->job);
+    else if (!view.free_nodes().empty())
+      backfill_by_count(view, static_cast<int>(head->nodes));
+  }
+
+  void backfill_by_count(SchedulerView& view, int wanted)
+  {
+    const int free = view.free_nodes().size();
+    const auto shadow = calendar_.shadow(view.now(), wanted - free);
+    Hole hole{view.now(), shadow.time, 1.0 * free, 1.0 * shadow.extra_nodes};
+    fill(view, hole, [&](QueuedJob job) {
       start(view, job.job);
       hole.nodes -= job.nodes;
       if (!hole.ends_in_time(job.estimate))
         hole.extra_nodes -= job.nodes;
-    };
+    });
+  }
 
+  void backfill_around_reservation(SchedulerView& view, JobIndex head)
+  {
+    for (const auto& [job, end] : calendar_.extend_expired(view.now()))
+      view.expect(job, end - view.status(job).start);
+    const auto reserve = [&] {
+      const Leeway leeway = view.reserve(head);
+      return Hole{view.now(), leeway.until, leeway.nodes, leeway.extra_nodes};
+    };
+    Hole hole = reserve();
+    fill(view, hole, [&](QueuedJob job) {
+      start(view, job.job);
+      hole = reserve();
+    });
+    view.cancel_reservation();
+  }
+
+  /// `backfill` starts a job and shrinks the hole.
+  template <class Backfill>
+  void fill(SchedulerView& view, const Hole& hole, const Backfill& backfill)
+  {
     if (depth_ < queue().size() - 1) {
       for (const QueuedJob& job : jobs_behind_head(view))
         if (hole.holds(job.nodes, job.estimate) && view.fits(job.job))
@@ -79,7 +110,7 @@ private:
   void on_started(const SchedulerView& view, const QueuedJob& job) override
   {
     const Seconds longest = extends_ ? view.estimate(job.job) : job.estimate;
-    calendar_.add(job.job, job.nodes, view.status(job.job).start, job.estimate, longest);
+    calendar_.add(job.job, static_cast<int>(std::ceil(job.nodes)), view.status(job.job).start, job.estimate, longest);
   }
 
   void on_ended(const SchedulerView& /*view*/, JobIndex job) override { calendar_.remove(job); }

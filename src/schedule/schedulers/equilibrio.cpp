@@ -24,7 +24,7 @@ public:
 
   void schedule(SchedulerView& view) override
   {
-    while (!view.queue().empty() && !view.free_nodes().empty()) {
+    while (!view.queue().empty() && (!view.free_nodes().empty() || view.constraints().sharing)) {
       const JobIndex job = best(view);
       if (!view.fits(job))
         return;
@@ -47,7 +47,7 @@ private:
   {
     const JobRequest& request = view.job(job);
     const bool is_known = known_ == 1 || Random(seed_, request.id).uniform() < known_;
-    return {job, static_cast<double>(request.nodes), std::max(view.estimate(job), 1e-6),
+    return {job, view.status(job).size(), std::max(view.estimate(job), 1e-6),
             is_known ? view.expected_io(job) : std::nullopt};
   }
 

@@ -28,7 +28,7 @@ enum Column : std::size_t {
   eligible,
   end,
   tres,
-  // These are not simulated, and stay in a job's fields under our names.
+  // These stay in a job's fields under our names.
   iterations,
   power_w,
   hosts,

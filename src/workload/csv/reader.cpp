@@ -5,6 +5,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "workload/csv/columns.hpp"
+#include "workload/pins.hpp"
 #include "workload/sacct/values.hpp"
 #include "workload/trace_builder.hpp"
 
@@ -30,9 +31,11 @@ public:
       : input_(input), procs_per_node_(options.procs_per_node), table_(input, columns(), options), jobs_(input, options)
   {
     require(table_.has(submit), "submit", "submit");
-    require(table_.has(runtime) || (table_.has(start) && table_.has(end)) || table_.has(iterations),
-            "runtime, or start and end", "runtime");
-    require(table_.has(nodes) || table_.has(cores), "nodes or cores", "nodes");
+    require(
+        table_.has(runtime) || (table_.has(start) && table_.has(end)) || table_.has(iterations) || may_leave_to_app(),
+        "runtime, or start and end", "runtime");
+    require(table_.has(nodes) || table_.has(cores) || table_.has(gpus) || table_.has(hosts) || may_leave_to_app(),
+            "nodes or cores", "nodes");
     const std::string id_name = table_.has(job_id) ? lower_case(table_.header()[*table_.index_of(job_id)]) : "";
     is_from_slurm_ = id_name == "jobid" || id_name == "jobidraw" ||
                      (id_name == "job id" && (table_.has(eligible) || table_.has(tres)));
@@ -68,6 +71,14 @@ private:
                                                 example));
   }
 
+  /// In a record of what has run, a missing size or runtime says that the job did not.
+  bool may_leave_to_app() const { return table_.has(app) && !table_.has(start) && !table_.has(end); }
+
+  bool leaves_to_app(Column column) const
+  {
+    return may_leave_to_app() && trim(table_.text(column)).empty() && !trim(table_.text(app)).empty();
+  }
+
   /// Other people's memory columns count bytes, megabytes or gigabytes.
   bool memory_unit_is_open() const { return !table_.has_own_name(memory) && !table_.has_unit(memory); }
 
@@ -83,9 +94,9 @@ private:
       const std::string& name = table_.header()[index];
       if (is_from_slurm_ && lower_case(name) == "state")
         slurm_state_ = index;
-      if (column == iterations || column == power_w || column == read_bytes || column == write_bytes)
+      if (column >= iterations && column < after)
         names->push_back({std::string(columns().specs()[column].name)});
-      else if (column >= iterations && column < column_count)
+      else if (column == after)
         names->push_back({unsimulated_.emplace_back(columns().specs()[column].name)});
       else
         names->push_back({name, column == start || column == end || tells_outcome(name)});
@@ -105,7 +116,7 @@ private:
     Job job;
     read_size(job);
     std::string_view reason = read_times(job);
-    if (reason.empty() && job.nodes == 0 && job.cores == 0)
+    if (reason.empty() && !has_size(job))
       reason = "with no size";
     if (reason.empty() && is_total(job))
       reason = "with the total of the other rows";
@@ -132,6 +143,12 @@ private:
     number_task(job);
     total_runtime_ += job.runtime;
     jobs_.add(std::move(job));
+  }
+
+  bool has_size(const Job& job) const
+  {
+    const bool counts_are_blank = trim(table_.text(nodes)).empty() && trim(table_.text(cores)).empty();
+    return job.nodes > 0 || job.cores > 0 || (counts_are_blank && (job.gpus > 0 || leaves_to_app(nodes)));
   }
 
   bool is_total(const Job& job) const
@@ -218,7 +235,9 @@ private:
     if ((!table_.has_own_name(runtime) && is_one_of(table_.text(end), {"unknown"})) || is_unfinished())
       return "that had not ended";
     // The application's model turns iterations into a runtime.
-    job.runtime = length.value_or(table_.value(iterations) > 0 ? 0 : -1);
+    const bool iterates = !length && table_.value(iterations) > 0;
+    job.has_runtime = length || iterates || !leaves_to_app(runtime);
+    job.runtime = length.value_or(iterates || !job.has_runtime ? 0 : -1);
     if (job.runtime < 0)
       return "with a negative or unknown runtime";
     if (job.submit < 0)
@@ -255,6 +274,9 @@ private:
     job.nodes = count(nodes, limits::nodes);
     job.cores = count(cores, INT_MAX);
     job.gpus = table_.has(gpus) ? count(gpus, INT_MAX) : gpus_in_tres();
+    if (table_.has(hosts) && trim(table_.text(nodes)).empty())
+      if (const auto pin = to_pin(table_.text(hosts)))
+        job.nodes = std::min(pin->size(), limits::nodes);
     if (job.nodes > 0 || job.cores == 0 || procs_per_node_ == 0)
       return;
     used_procs_per_node_ = true;

@@ -26,7 +26,7 @@ Cell cell_of(const Job& job, std::size_t column)
     case submit:
       return job.submit;
     case runtime:
-      return job.runtime;
+      return job.has_runtime ? job.runtime : never;
     case nodes:
       return unless_zero(job.nodes);
     case cores:

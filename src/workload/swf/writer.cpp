@@ -61,6 +61,9 @@ struct Sizing {
 
 Sizing sizing_of(const Workload& workload)
 {
+  for (const Job& job : workload.jobs)
+    if (!job.has_runtime || (job.nodes == 0 && job.cores == 0))
+      throw InputError("SWF needs every job's runtime and its nodes or cores, and job " + quote(job.id) + " lacks one");
   const long long nodes = std::max(0, workload.machine_nodes);
   const std::string max_nodes = nodes > 0 ? fmt::format("; MaxNodes: {}\n", nodes) : "";
   const std::size_t unsized = std::ranges::count(workload.jobs, 0, &Job::nodes);

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "base/job_map.hpp"
+#include "engine/occupancy.hpp"
+
+#include <functional>
+
+namespace clustersim {
+
+class MachinePower;
+
+/// Why a job cannot start even on an empty machine.
+namespace obstacles {
+inline constexpr const char* size = "larger than the machine";
+inline constexpr const char* kind = "needs more cores or GPUs per node than enough of the machine's nodes have";
+inline constexpr const char* pin = "is pinned to hosts that are too few, unsuitable or not in the machine";
+inline constexpr const char* power = "needs more power than the cap leaves, even at its lowest caps on an idle machine";
+} // namespace obstacles
+
+/// A job and the nodes that it may have. It lasts until another job is pinned.
+struct Demand {
+  const Job& job;
+  const Suited& suited;
+  const NodeSet* pin;
+
+  NodeSet suitable_among(const NodeSet& nodes) const;
+};
+
+/// A way to start a job.
+struct Offer {
+  Holding holding;
+  NodeSet choice = {}; ///< The free nodes among which a placement may choose others; empty if it has no say.
+};
+
+/// Nodes of which a job may take no more than `extra`, and no part unless that is positive.
+struct Kept {
+  NodeSet nodes;
+  int extra = 0;
+};
+
+/// Knows what the running jobs hold, and finds room for others.
+class Allocator {
+public:
+  using Accepts = std::function<bool(const Holding&)>;
+
+  Allocator(const Platform& platform, int procs_per_node, bool shares_nodes);
+  /// Before any job is admitted. `power` may be null.
+  void use(const MachinePower* power);
+  void pin(JobIndex job, const NodeSet& nodes) { pins_.insert(job, nodes); }
+
+  bool shares_nodes() const { return shares_nodes_; }
+  bool nodes_differ() const { return kinds_.differ() || pins_.size() > 0; }
+  bool counts_power() const { return gate_ != nullptr; }
+  /// Any free nodes are as good as any others, and enough.
+  bool is_simple() const { return !shares_nodes_ && !nodes_differ() && !counts_power() && drowsy_ == nullptr; }
+  const NodeKinds& kinds() const { return kinds_; }
+  const Occupancy& present() const { return present_; }
+  Occupancy empty_machine() const { return {kinds_, node_count_}; }
+
+  Demand demand(JobIndex index, const Job& job) const;
+  /// One of `obstacles`, or null.
+  const char* obstacle(const Demand& demand) const;
+  /// The least part of a node that it could take.
+  double least_share(const Demand& demand) const;
+  /// What it would hold on these nodes of the machine.
+  Holding holding_on(const Job& job, NodeSet nodes) const;
+  /// The best place in `occupancy` that `accepts` agrees to, of the few that are worth asking about.
+  std::optional<Offer> find(const Demand& demand, const Occupancy& occupancy, const Accepts& accepts,
+                            const Kept* kept = nullptr) const;
+
+  /// Infinite and 0 where power holds no job back.
+  Watts spare() const { return gate_ != nullptr ? gate_->spare() : never; }
+  Watts need(const Job& job, const Holding& holding) const { return gate_ != nullptr ? gate_->need(job, holding) : 0; }
+  /// Every job that may wait is shown to `note`, so that none larger than `largest_size_within` needs only `spare`.
+  void note(const Job& job);
+  double largest_size_within(Watts spare) const;
+  /// How long the job would wait for these nodes to wake, at most.
+  Seconds waking_time(const NodeSet& nodes) const;
+
+  Tenancy tenancy(JobIndex job, const NodeSet& nodes) const;
+  void take(JobIndex index, const Job& job, const Holding& holding);
+  void release(JobIndex job, const NodeSet& nodes);
+
+private:
+  /// A Tenancy without its nodes, which the results hold.
+  struct Held {
+    int cores;
+    int gpus;
+    PowerClaim power;
+  };
+
+  bool may_share(const Job& job) const { return shares_nodes_ && job.nodes == 1; }
+  std::optional<Offer> find_part(const Demand& demand, const Occupancy& occupancy, const Accepts& accepts,
+                                 const Kept* kept) const;
+  NodeSet available(const Demand& demand, const NodeSet& free, const Kept* kept) const;
+  NodeSet preferred(NodeSet nodes, int count) const;
+  NodeSet thriftiest(const Demand& demand, const NodeSet& nodes) const;
+
+  NodeKinds kinds_;
+  int node_count_;
+  bool shares_nodes_;
+  bool has_pstates_;
+  Seconds longest_waking_ = 0;
+  Occupancy present_;
+  const PowerGate* gate_ = nullptr;
+  const NodeSet* drowsy_ = nullptr;
+  JobMap<NodeSet> pins_;
+  JobMap<Held> held_; ///< Of the jobs that share a node or claim power.
+
+  Watts least_per_node_ = never;  ///< The least that a job on whole nodes needs for each,
+  Watts least_per_share_ = never; ///< and one on a part for its devices, scaled to the whole,
+  Watts shared_node_need_ = 0;    ///< besides this.
+};
+
+} // namespace clustersim

@@ -1,0 +1,129 @@
+#include "engine/reservation.hpp"
+
+#include "base/node_sets.hpp"
+
+namespace clustersim {
+namespace {
+
+constexpr Watts rounding = 1e-6;
+
+} // namespace
+
+Reservation::Reservation(const Allocator& allocator) : allocator_(allocator), future_(allocator.empty_machine()) {}
+
+void Reservation::add(JobIndex job, Tenancy tenancy, Seconds expected_end)
+{
+  if (expected_end > cursor_)
+    future_.take(tenancy.holding, tenancy.power);
+  running_.insert(job, {std::move(tenancy), expected_end});
+  ends_.emplace(expected_end, job);
+}
+
+void Reservation::remove(JobIndex job)
+{
+  const Running& running = running_.erase(job);
+  if (running.end > cursor_)
+    future_.release(running.tenancy.holding, running.tenancy.power);
+  is_settled_ &= running.end < cursor_;
+  ends_.erase({running.end, job});
+}
+
+std::optional<Offer> Reservation::find(Watts spare) const
+{
+  return allocator_.find(allocator_.demand(index_, *job_), future_,
+                         [&](const Holding& holding) { return allocator_.need(*job_, holding) <= spare; });
+}
+
+/// Each passes all the jobs that end at one instant.
+void Reservation::step_forwards(Ends::iterator& next)
+{
+  for (cursor_ = next->first; next != ends_.end() && next->first == cursor_; ++next) {
+    const Tenancy& tenancy = running_[next->second].tenancy;
+    future_.release(tenancy.holding, tenancy.power);
+  }
+}
+
+void Reservation::step_back(Ends::iterator& next)
+{
+  for (const Seconds time = std::prev(next)->first; next != ends_.begin() && std::prev(next)->first == time;) {
+    const Tenancy& tenancy = running_[(--next)->second].tenancy;
+    future_.take(tenancy.holding, tenancy.power);
+  }
+}
+
+void Reservation::settle(Seconds now)
+{
+  auto next = ends_.upper_bound({cursor_, ~JobIndex{0}});
+  while (next != ends_.end() && next->first <= now)
+    step_forwards(next);
+  offer_ = find(spare());
+  while (!is_settled_ && offer_ && next != ends_.begin() && std::prev(next)->first > now) {
+    step_back(next);
+    offer_ = find(spare());
+  }
+  while (!offer_ && next != ends_.end()) {
+    step_forwards(next);
+    offer_ = find(spare());
+  }
+  cursor_ = next != ends_.begin() ? std::max(now, std::prev(next)->first) : now;
+}
+
+Leeway Reservation::make(JobIndex index, const Job& job, Seconds now)
+{
+  const Occupancy& present = allocator_.present();
+  const Watts all_spare = allocator_.spare() + present.claimed();
+  is_settled_ &= index == index_ && all_spare <= settled_spare_ + rounding;
+  index_ = index;
+  job_ = &job;
+  settle(now);
+  is_active_ = is_settled_ = true;
+  settled_spare_ = all_spare;
+
+  const double room = present.free().empty() ? present.largest_share(nullptr) : present.free().size();
+  const double size = std::min(room, allocator_.largest_size_within(allocator_.spare()));
+  if (!offer_)
+    return {never, size, size};
+  return {cursor_, size, size > 0 ? std::min(size, extra_size()) : 0};
+}
+
+double Reservation::extra_size() const
+{
+  const Holding& holding = offer_->holding;
+  const double by_power = allocator_.largest_size_within(spare() - allocator_.need(*job_, holding));
+  const Occupancy& present = allocator_.present();
+  if (by_power <= 0)
+    return 0;
+  const Kept nodes = kept();
+  if (const int whole = nodes.extra + without(present.free(), nodes.nodes).size(); whole > 0)
+    return std::min<double>(whole, by_power);
+  // There may be room for it beside other jobs too.
+  if (allocator_.shares_nodes() && job_->nodes == 1 &&
+      allocator_.find(allocator_.demand(index_, *job_), future_, [](const Holding&) { return true; }, &nodes))
+    return by_power;
+  const double beside = holding.is_shared() ? future_.share_left(first_of(holding.nodes), holding) : 0;
+  return std::min(std::max(beside, present.largest_share(&nodes.nodes)), by_power);
+}
+
+Kept Reservation::kept() const
+{
+  if (!offer_)
+    return {};
+  NodeSet nodes = allocator_.demand(index_, *job_).suitable_among(future_.free());
+  if (offer_->holding.is_shared() && !nodes.contains(offer_->holding.nodes))
+    nodes.add(offer_->holding.nodes);
+  const int extra = nodes.size() - job_->nodes;
+  return {std::move(nodes), extra};
+}
+
+bool Reservation::allows(const Job& job, const Holding& holding, Seconds end) const
+{
+  if (!offer_ || end <= cursor_)
+    return true;
+  const Watts left = spare() - allocator_.need(job, holding);
+  future_.take(holding, {});
+  const bool still_fits = find(left).has_value();
+  future_.release(holding, {});
+  return still_fits;
+}
+
+} // namespace clustersim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/allocator.hpp"
+
+#include <clustersim/scheduler.hpp>
+
+namespace clustersim {
+
+/// Keeps what one waiting job needs, by a second Occupancy: the machine at the time when that job is expected to fit.
+/// It follows every start and end, and moves through time by releasing and restoring jobs, so that asking again costs
+/// only the difference.
+class Reservation {
+public:
+  /// `allocator` must outlive this object. The jobs that are running have to be added.
+  explicit Reservation(const Allocator& allocator);
+
+  void add(JobIndex job, Tenancy tenancy, Seconds expected_end);
+  void remove(JobIndex job);
+
+  Leeway make(JobIndex index, const Job& job, Seconds now);
+  void cancel() { is_active_ = false; }
+  /// After the size of a waiting job has changed.
+  void forget(JobIndex job) { is_settled_ &= job != index_; }
+  std::optional<JobIndex> job() const { return is_active_ ? std::optional(index_) : std::nullopt; }
+
+  /// Whether the reserved job would still fit in time if another had `holding` until `end`.
+  bool allows(const Job& job, const Holding& holding, Seconds end) const;
+  /// The nodes that the reserved job counts on. A job that ends too late is best kept off them.
+  Kept kept() const;
+
+private:
+  using Ends = std::set<std::pair<Seconds, JobIndex>>;
+  struct Running {
+    Tenancy tenancy;
+    Seconds end;
+  };
+
+  Watts spare() const { return allocator_.spare() + (allocator_.present().claimed() - future_.claimed()); }
+  std::optional<Offer> find(Watts spare) const;
+  void step_forwards(Ends::iterator& next);
+  void step_back(Ends::iterator& next);
+  void settle(Seconds now);
+  double extra_size() const;
+
+  const Allocator& allocator_;
+  JobMap<Running> running_;
+  Ends ends_;
+  mutable Occupancy future_; ///< Without the jobs that end by `cursor_`.
+  Seconds cursor_ = -never;
+
+  JobIndex index_ = 0;
+  const Job* job_ = nullptr;
+  bool is_active_ = false;
+  bool is_settled_ = false; ///< The job is known not to fit before `cursor_`,
+  Watts settled_spare_ = 0; ///< while an empty machine has no more than this to spare.
+  std::optional<Offer> offer_;
+};
+
+} // namespace clustersim

@@ -1,0 +1,58 @@
+#include "schedule/node_plan.hpp"
+
+#include "base/instant.hpp"
+#include "base/node_sets.hpp"
+
+namespace clustersim {
+
+NodePlan::NodePlan(const Platform& platform) : free_{{-never, NodeSet::range(0, platform.node_count() - 1)}}
+{
+  int first = 0;
+  for (const Cluster& cluster : platform.clusters) {
+    if (cluster.gpus > 0)
+      gpu_nodes_.add(NodeSet::range(first, first + cluster.nodes - 1));
+    first += cluster.nodes;
+  }
+}
+
+void NodePlan::advance_to(Seconds now)
+{
+  free_.erase(free_.begin(), free_.try_emplace(now, std::prev(free_.upper_bound(now))->second).first);
+}
+
+std::pair<Seconds, NodeSet> NodePlan::earliest(const NodeSet& suitable, int count, Seconds duration) const
+{
+  for (auto first = free_.begin(); first != free_.end(); ++first) {
+    if (first->second.size() < count)
+      continue;
+    const Seconds end = instant_after(first->first, duration);
+    NodeSet nodes = intersection(suitable, first->second);
+    for (auto step = std::next(first); step != free_.end() && step->first < end && nodes.size() >= count; ++step)
+      nodes = intersection(nodes, step->second);
+    if (nodes.size() < count)
+      continue;
+    NodeSet chosen = without(nodes, gpu_nodes_).lowest(count);
+    chosen.add(without(nodes, chosen).lowest(count - chosen.size()));
+    return {first->first, chosen};
+  }
+  return {never, {}};
+}
+
+void NodePlan::change(Seconds start, Seconds end, const NodeSet& nodes, void (NodeSet::*apply)(const NodeSet&))
+{
+  start = std::max(start, free_.begin()->first);
+  if (start >= end)
+    return;
+  const auto step_at = [&](Seconds time) {
+    return free_.try_emplace(time, std::prev(free_.upper_bound(time))->second).first;
+  };
+  const auto first = step_at(start);
+  const auto last = step_at(end);
+  for (auto step = first; step != last; ++step)
+    (step->second.*apply)(nodes);
+  for (const auto step : {last, first})
+    if (step != free_.begin() && std::prev(step)->second == step->second)
+      free_.erase(step);
+}
+
+} // namespace clustersim
