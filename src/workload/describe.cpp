@@ -98,7 +98,8 @@ std::string oddities(const Workload& workload)
   };
   count("  no walltime", [](const Job& job) { return job.walltime == never; });
   count("  ran past walltime", [](const Job& job) { return job.runtime > job.walltime; });
-  count("  zero runtime", [&](const Job& job) { return job.runtime == 0 && !needs_platform(workload, job); });
+  count("  zero runtime",
+        [&](const Job& job) { return job.has_runtime && job.runtime == 0 && !needs_platform(workload, job); });
   count("  out of order",
         [before = -never](const Job& job) mutable { return job.submit < std::exchange(before, job.submit); });
   count("  larger than its machine",

@@ -1,3 +1,4 @@
+#include "base/job_map.hpp"
 #include "base/node_sets.hpp"
 #include "base/share.hpp"
 #include "schedule/built_in.hpp"
@@ -31,6 +32,9 @@ public:
   {
     if (gpus_by_end_.empty())
       survey(view);
+    for (const JobIndex job : view.ended())
+      if (modes_.contains(job))
+        modes_.erase(job);
     for (std::size_t waiting = 0; std::exchange(waiting, view.queue().size()) != view.queue().size();) {
       start_from_head(view);
       if (view.queue().empty())
@@ -110,7 +114,7 @@ private:
     for (auto job = view.queue().begin(); job != view.queue().end() && seen < window_; ++job, ++seen) {
       if (*job == reserved_)
         continue;
-      const std::vector<GpuMode> modes = modes_of(view, *job);
+      const auto& modes = modes_.contains(*job) ? modes_[*job] : modes_.insert(*job, modes_of(view, *job));
       if (modes.empty())
         others_.push_back(*job);
       for (const GpuMode mode : modes)
@@ -126,13 +130,18 @@ private:
         Tenants& tenants = shared[first_of(status.allocation)];
         tenants = {tenants.jobs + 1, tenants.gpus + status.gpus};
       }
-    drop_hopeless(view);
+    std::erase_if(shared, [](const auto& node) { return node.second.jobs >= jobs_per_node; });
+    int most_free = view.free_nodes().empty() ? 0 : most_gpus_;
     for (const auto& [node, tenants] : shared)
-      if (tenants.jobs < jobs_per_node)
-        fill(view, node, tenants);
+      most_free = std::max(most_free, gpus_of(node) - tenants.gpus);
+    std::erase_if(packed_, [&](const Option& option) { return option.mode.gpus > most_free; });
+    for (const auto& [node, tenants] : shared)
+      fill(view, node, tenants);
+    bool is_pruned = false;
     if (!packed_.empty())
       for (const int node : view.free_nodes().nodes())
-        fill(view, node, {});
+        if (!fill(view, node, {}) && !std::exchange(is_pruned, true))
+          drop_hopeless(view);
   }
 
   /// So that they are not tried on every node.
@@ -147,9 +156,12 @@ private:
            (view.scaling(option.job).empty() || view.set_gpus(option.job, option.mode.gpus));
   }
 
-  void fill(SchedulerView& view, int number, Tenants tenants)
+  int gpus_of(int node) const { return gpus_by_end_.upper_bound(node)->second; }
+
+  /// Returns whether it found a job.
+  bool fill(SchedulerView& view, int number, Tenants tenants)
   {
-    const int gpus = gpus_by_end_.upper_bound(number)->second;
+    const int gpus = gpus_of(number);
     const int free = gpus - tenants.gpus;
     const NodeSet node = NodeSet::range(number, number);
     std::vector<Option> options;
@@ -181,8 +193,7 @@ private:
     for (const Option& option : best)
       if (choose(view, option) && view.fits(option.job, node))
         view.start(option.job, node);
-    if (!best.empty())
-      drop_hopeless(view);
+    return !best.empty();
   }
 
   double tolerance_;
@@ -192,6 +203,7 @@ private:
   Seconds max_wait_;
   std::map<int, int> gpus_by_end_; ///< Per node, by the number after each cluster's last.
   int most_gpus_ = 0;
+  JobMap<std::vector<GpuMode>> modes_; ///< Of the jobs that have been in the window.
   std::optional<JobIndex> reserved_;
   std::vector<Option> packed_; ///< Of the jobs in the window that take GPUs of one node.
   std::vector<JobIndex> others_;
