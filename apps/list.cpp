@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "command.hpp"
 #include "console.hpp"
+#include "network/network_spec.hpp"
 #include "network/traffic/pattern.hpp"
 #include "run/run.hpp"
 #include "run/run_options.hpp"
@@ -22,6 +23,8 @@ std::string policy_list(const PolicyNames& policies)
 {
   std::string text = policies.kind() == "operation"
                          ? "operations ({\"op\": NAME, \"key\": value, ...} in a file for --apps)\n"
+                     : policies.kind() == "predictor"
+                         ? "predictors (--network hybrid:predictor=NAME,key=value,...)\n"
                          : fmt::format("{} (--{} NAME:key=value,...)\n", plural(policies.kind()), policies.kind());
   for (const PolicyInfo& policy : policies.entries()) {
     text += fmt::format("  {:<23} {}\n", policy.name, policy.help);
@@ -46,6 +49,7 @@ void list(Settings& settings)
   std::vector<std::string> kinds;
   std::vector<std::string> sections;
   std::vector<const PolicyNames*> all = registry.kinds();
+  all.push_back(&network_names());
   all.push_back(&pattern_names());
   for (const PolicyNames* policies : all) {
     kinds.push_back(plural(policies->kind()));

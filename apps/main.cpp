@@ -14,6 +14,7 @@ namespace {
 
 constexpr int bad_input = 2;
 constexpr int failure = 1;
+constexpr std::string_view fit_prefix = "fit "; ///< Of the commands that are named by two words.
 
 std::string spelling(const Option& option)
 {
@@ -59,9 +60,18 @@ int dispatch(int argc, char** argv)
   parser.set_version_flag("--version", "clustersim " + std::string(version()));
   parser.allow_extras()->require_subcommand(0, 1);
   std::vector<std::string> names;
+  std::vector<std::string> kinds;
+  std::vector<CLI::App*> parsers;
+  CLI::App* fit = nullptr;
   for (const Command& command : commands) {
-    declare(command, *parser.add_subcommand(command.name, command.help));
-    names.push_back(command.name);
+    const bool is_fit = command.name.starts_with(fit_prefix);
+    if (is_fit && fit == nullptr) {
+      fit = parser.add_subcommand("fit", "Train a predictor")->require_subcommand(0, 1);
+      names.emplace_back("fit");
+    }
+    (is_fit ? kinds : names).push_back(command.name.substr(is_fit ? fit_prefix.size() : 0));
+    parsers.push_back((is_fit ? fit : &parser)->add_subcommand((is_fit ? kinds : names).back(), command.help));
+    declare(command, *parsers.back());
   }
   try {
     parser.parse(argc, argv);
@@ -72,9 +82,11 @@ int dispatch(int argc, char** argv)
   }
   if (!parser.remaining().empty() && parser.get_subcommands().empty())
     throw InputError(unknown_name("command", parser.remaining().front(), names));
+  if (fit != nullptr && *fit && fit->get_subcommands().empty())
+    throw InputError(unknown_name("kind of model", fit->remaining().empty() ? "" : fit->remaining().front(), kinds));
 
   for (const Command& command : commands) {
-    const CLI::App& parsed = *parser.get_subcommand(command.name);
+    const CLI::App& parsed = *parsers[&command - commands.data()];
     if (!parsed)
       continue;
     refuse_extras(parser.remaining(true), command);

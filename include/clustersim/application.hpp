@@ -13,6 +13,8 @@
 
 namespace clustersim {
 
+class Predictor;
+
 /// One rank of a job during one iteration. Sends and receives do not block; `wait` blocks until all so far are done.
 /// Messages from one rank to another are matched in order. Wrong calls throw PolicyError.
 class Rank {
@@ -80,6 +82,13 @@ struct AppModel {
     Draw io = {};
   };
 
+  /// A fitted model of serving a language model, which gives its jobs their runtime and energy.
+  struct Inference {
+    std::shared_ptr<Predictor> energy = {}; ///< Null if the application is not one.
+    std::shared_ptr<Predictor> latency = {};
+    std::map<std::string, double, std::less<>> features = {}; ///< For a job whose own columns do not give them.
+  };
+
   Label name;
   std::vector<std::shared_ptr<const Application>> iteration = {}; ///< Every rank runs these in turn, again and again.
   int ranks_per_node = 1;
@@ -88,6 +97,7 @@ struct AppModel {
   Power power = {};
   std::vector<CapMeasurement> caps = {};
   std::vector<ScalingMeasurement> scaling = {};
+  Inference inference = {};
 };
 
 struct Registry;

@@ -30,9 +30,6 @@ enum class Overrun {
   allow,  ///< Never.
 };
 
-/// How jobs that communicate slow each other down; docs/networks.md compares them.
-enum class NetworkChoice { flow, ideal, packet, simgrid };
-
 /// The most that the whole machine may draw, in one of three ways.
 struct PowerCap {
   Watts watts = never;
@@ -62,7 +59,9 @@ struct Options {
   Seconds cool_down = 0;
   bool reveal_runtimes = false; ///< Allows `SchedulerView::exact_runtime`.
   std::vector<AppModel> apps = {};
-  NetworkChoice network = NetworkChoice::flow;
+  std::string network = "flow";                 ///< How jobs that communicate slow each other down, as for `--network`.
+  std::shared_ptr<Predictor> predictor = {};    ///< For "hybrid", in place of one that is named.
+  std::filesystem::path export_iterations = {}; ///< A folder for the iteration times and port counters of "packet".
   Choice<Router> router = "ugal";
   bool share_nodes = false; ///< Jobs smaller than a node may share one, by cores and GPUs.
   PowerCap power_cap = {};

@@ -4,6 +4,7 @@
 #include <clustersim/parameters.hpp>
 #include <clustersim/placement.hpp>
 #include <clustersim/power_policy.hpp>
+#include <clustersim/predictor.hpp>
 #include <clustersim/router.hpp>
 #include <clustersim/scheduler.hpp>
 
@@ -80,13 +81,14 @@ struct Registry {
 
   std::vector<const PolicyNames*> kinds() const
   {
-    return {&schedulers, &placements, &routers, &power_policies, &operations};
+    return {&schedulers, &placements, &routers, &power_policies, &predictors, &operations};
   }
 
   Catalog<Scheduler> schedulers{"scheduler"};
   Catalog<Placement> placements{"placement"};
   Catalog<Router> routers{"router"};
   Catalog<PowerPolicy> power_policies{"power-policy"};
+  Catalog<Predictor> predictors{"predictor"};   ///< For `--network hybrid`.
   Catalog<Application> operations{"operation"}; ///< For the "op" of an applications file.
 };
 

@@ -62,6 +62,14 @@ struct JobEnergy {
   double carbon_g = 0; ///< For that energy with conversion loss and PUE; 0 without a carbon series.
 };
 
+/// Where a surrogate expects packet-level simulation to put nine jobs in ten.
+struct JobInterval {
+  Seconds execution_low = 0;
+  Seconds execution_high = 0;
+  Joules energy_low = 0;
+  Joules energy_high = 0;
+};
+
 /// What the machine draws from `time` until the next sample.
 struct PowerSample {
   Seconds time = 0;
@@ -117,6 +125,8 @@ struct Summary {
   std::optional<Seconds> time_above_cap_s;
   std::optional<double> carbon_kg;
   std::size_t jobs_suspended = 0;
+  std::optional<double> simulated_share;
+  std::optional<double> estimated_runtime_error;
 };
 
 struct Results {
@@ -128,6 +138,7 @@ struct Results {
   std::vector<JobEnergy> energy = {};  ///< By JobIndex. Both are empty if the platform has no power figures.
   std::vector<PowerSample> power = {}; ///< From the first submission to the last end.
   bool lists_devices = false; ///< jobs.csv gives cores and GPUs, since nodes were shared or GPU counts could vary.
+  std::vector<JobInterval> intervals = {}; ///< By JobIndex, under the surrogate network only.
 };
 
 /// Writes jobs.csv, summary.json and power.csv into `folder`, which is made if need be. Earlier results there are

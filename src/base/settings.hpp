@@ -17,6 +17,7 @@ struct Option {
     numeric = 16,     ///< Saved as a JSON number.
     unsaved = 32,     ///< Changes no result, so config.json leaves it out.
     or_quantity = 64, ///< With `path`: a value such as 2MW is no path.
+    policy = 128,     ///< Its parameter `model` is a path.
   };
 
   std::string name;

@@ -208,6 +208,8 @@ void Contention::finish(Results& results)
 {
   times_.resize(results.jobs.size());
   results.times = std::move(times_);
+  if (network_)
+    network_->finish(results);
   Summary& summary = results.summary;
   if (summary.makespan_s.value_or(0) == 0)
     return;

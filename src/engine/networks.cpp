@@ -5,6 +5,9 @@
 #include "engine/simgrid/simgrid_model.hpp"
 #include "engine/simgrid_session.hpp"
 #include "network/flow/fabric_reducer.hpp"
+#include "network/hybrid/hybrid_model.hpp"
+#include "network/hybrid/iteration_export.hpp"
+#include "network/network_spec.hpp"
 #include "network/solo_runs.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +31,7 @@ void warn_if_slow(const char* model, double count, const char* things, double pe
 {
   if (count / per_second > 1800)
     warnings.push_back(fmt::format(
-        "--network {} will move {:.2g} {}, which takes about {}; --network flow and --network ideal are far faster",
+        "--network {} will move {:.2g} {}, which takes about {}; --network hybrid, flow and ideal are far faster",
         model, count, things, format_quantity(count / per_second, Dimension::time)));
 }
 
@@ -42,7 +45,27 @@ std::unique_ptr<NetworkModel> packet_model(const Cluster& cluster, const Options
       const Chosen<Router> fresh(choice, routers, seed);
       return iteration_time_on(*make_packet_model(cluster, fresh, seed), phase);
     };
-  return with_solo_runs(make_packet_model(cluster, router, options.seed), std::move(run_alone));
+  std::unique_ptr<PacketLevel> packets = make_packet_model(cluster, router, options.seed);
+  return with_solo_runs(options.export_iterations.empty()
+                            ? std::move(packets)
+                            : with_iteration_export(std::move(packets), options.export_iterations),
+                        std::move(run_alone));
+}
+
+std::unique_ptr<NetworkModel> hybrid_model(const Cluster& cluster, const Options& options, const Chosen<Router>& router,
+                                           const NetworkSpec& choice, std::vector<std::string>& warnings)
+{
+  Choice<Predictor> predictor = choice.predictor;
+  if ((predictor.object = options.predictor))
+    choice.arguments.warn_if_given("predictor", "Options::predictor takes its place");
+  Chosen<Predictor> chosen(predictor, options.registry.predictors, options.seed);
+  std::ranges::copy(choice.arguments.warnings(), std::back_inserter(warnings));
+  if (chosen.arguments)
+    std::ranges::copy(chosen.arguments->warnings(), std::back_inserter(warnings));
+  // Solo runs would cost as much as all the rest.
+  return with_solo_runs(make_hybrid_model(make_packet_model(cluster, router, options.seed), std::move(chosen),
+                                          hybrid_settings(choice.arguments)),
+                        nullptr);
 }
 
 } // namespace
@@ -51,25 +74,32 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
                                              const Chosen<Router>& router, SimGridSession& session, Traffic traffic,
                                              std::vector<std::string>& warnings)
 {
-  const NetworkChoice choice = options.network;
+  const NetworkSpec choice(options.network, options.registry);
+  if (options.predictor && !choice.is("hybrid"))
+    warnings.emplace_back("the predictor has no effect: only the hybrid network asks one");
+  if (!options.export_iterations.empty() && (!choice.is("packet") || traffic.bytes == 0))
+    throw InputError("--export-iterations needs --network packet, and jobs that communicate");
   const bool on_dragonfly = platform.clusters.size() == 1 && platform.clusters.front().dragonfly;
-  if (traffic.bytes == 0 && choice != NetworkChoice::flow)
+  if (traffic.bytes == 0 && !choice.is("flow"))
     warnings.emplace_back("--network has no effect: no job communicates; --apps gives jobs their messages");
-  const char* const no_routing = traffic.bytes == 0               ? "no job communicates"
-                                 : choice == NetworkChoice::ideal ? "the ideal network has no routes"
-                                 : !on_dragonfly                  ? "only a Dragonfly has a choice of routes"
-                                                                  : nullptr;
+  const char* const no_routing = traffic.bytes == 0   ? "no job communicates"
+                                 : choice.is("ideal") ? "the ideal network has no routes"
+                                 : !on_dragonfly      ? "only a Dragonfly has a choice of routes"
+                                                      : nullptr;
   if (no_routing != nullptr && options.router.spec != "ugal")
     warnings.push_back(std::string("--router has no effect: ") + no_routing);
-  if (traffic.bytes == 0 || choice == NetworkChoice::ideal)
+  if (traffic.bytes == 0 || choice.is("ideal"))
     return nullptr;
 
   const Cluster& cluster = platform.clusters.front();
-  if (choice == NetworkChoice::packet) {
-    if (!on_dragonfly)
-      throw InputError("--network packet needs a platform that is one Dragonfly, and " + quote(platform.name) +
-                       " is not; --network flow and --network simgrid also work on platforms without a Dragonfly, "
-                       "and --network ideal on any");
+  if ((choice.is("packet") || choice.is("hybrid")) && !on_dragonfly)
+    throw InputError("--network " + choice.arguments.policy() + " needs a platform that is one Dragonfly, and " +
+                     quote(platform.name) +
+                     " is not; --network flow and --network simgrid also work on platforms without a Dragonfly, "
+                     "and --network ideal on any");
+  if (choice.is("hybrid"))
+    return hybrid_model(cluster, options, router, choice, warnings);
+  if (choice.is("packet")) {
     warn_if_slow("packet", std::max(traffic.bytes / cluster.dragonfly->packet_size, traffic.messages), "packets",
                  packets_per_second, warnings);
     return packet_model(cluster, options, router);
@@ -80,8 +110,8 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
   if (detours && detours->least != detours->most && options.router.spec != "ugal")
     warnings.push_back(fmt::format(
         "--network {} treats all adaptive routers alike, whatever their parameters; --network packet tells them apart",
-        choice == NetworkChoice::flow ? "flow" : "simgrid"));
-  if (choice == NetworkChoice::simgrid) {
+        choice.arguments.policy()));
+  if (choice.is("simgrid")) {
     warn_if_slow("simgrid", traffic.messages, "messages", messages_per_second(traffic.widest), warnings);
     return with_solo_runs(make_simgrid_model(platform, router, session, options.seed), nullptr);
   }

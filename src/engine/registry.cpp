@@ -2,6 +2,7 @@
 #include "base/input.hpp"
 #include "network/routers/built_in.hpp"
 #include "power/policies/built_in.hpp"
+#include "predict/iteration_predictors.hpp"
 #include "schedule/built_in.hpp"
 #include "workload/apps/built_in.hpp"
 
@@ -37,6 +38,7 @@ Registry::Registry()
   add_demand(power_policies);
   add_ecoshift(power_policies);
   add_polca(power_policies);
+  add_iteration_predictors(predictors);
   add_simple_operations(operations);
   add_stencil(operations);
   add_collectives(operations);

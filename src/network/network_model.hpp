@@ -30,6 +30,13 @@ struct LinkBytes {
   Bytes node = 0; ///< Into the network and out of it.
   Bytes local = 0;
   Bytes global = 0;
+
+  void add(const LinkBytes& other, double times)
+  {
+    node += times * other.node;
+    local += times * other.local;
+    global += times * other.global;
+  }
 };
 
 /// Says how fast jobs iterate on a shared network. Times never go back.
@@ -50,14 +57,14 @@ public:
   virtual Seconds advance(Seconds /*now*/, Seconds horizon) { return horizon; }
   /// For such a model: for how long each job's mean rank has computed since the last call.
   virtual std::vector<std::pair<JobIndex, Seconds>> take_computing() { return {}; }
-  /// Once every phase has ended.
+  /// So far, or at least once every phase has ended.
   virtual LinkBytes link_bytes() const = 0;
+  /// Adds what else it knows, once the jobs' times and energies are in.
+  virtual void finish(Results& /*results*/) {}
 };
 
-/// The cluster and the router outlive the model. Both throw InputError for a router that they cannot follow.
+/// The cluster and the router outlive the model. Throws InputError for a router that it cannot follow.
 std::unique_ptr<NetworkModel> make_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
                                               std::uint64_t seed);
-std::unique_ptr<NetworkModel> make_packet_model(const Cluster& dragonfly, const Chosen<Router>& router,
-                                                std::uint64_t seed);
 
 } // namespace clustersim

@@ -47,6 +47,7 @@ public:
   void update(Seconds now, Pace& pace) override { model_->update(now, pace); }
   Seconds advance(Seconds now, Seconds horizon) override { return model_->advance(now, horizon); }
   std::vector<std::pair<JobIndex, Seconds>> take_computing() override { return model_->take_computing(); }
+  void finish(Results& results) override { model_->finish(results); }
   LinkBytes link_bytes() const override { return model_->link_bytes(); }
 
 private:

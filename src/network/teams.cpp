@@ -24,6 +24,7 @@ NetworkReport Teams::end(JobIndex job)
   team->ended = true;
   std::erase(begun_, job);
   std::erase(completed_, job);
+  std::erase(iterated_, job);
   double finished = 0; // Operations, by the mean rank.
   for (const RankState& rank : team->ranks)
     finished += (std::max<double>(rank.operations_begun, 1) - 1) / static_cast<double>(team->ranks.size());
@@ -134,12 +135,23 @@ void Teams::match(Team& team, int from, int to)
     close_message(team, to);
 }
 
+void Teams::end_iteration(Team& team, std::uint64_t iteration)
+{
+  if (++team.ranks_through[iteration] < team.ranks.size())
+    return;
+  team.ranks_through.erase(iteration);
+  iterated_.push_back(team.job);
+  transport_.pause();
+}
+
 /// False once the rank has done all its iterations.
 bool Teams::load_next_operation(Team& team, int rank)
 {
   RankState& state = team.ranks[rank];
   const auto& operations = team.app->iteration;
   const std::uint64_t iteration = state.operations_begun / operations.size();
+  if (watches_iterations_ && iteration > 0 && state.operations_begun % operations.size() == 0 && state.scale == 1)
+    end_iteration(team, iteration);
   const double left = team.iterations - static_cast<double>(iteration);
   constexpr double rounding = 1e-6;
   if (left <= rounding && iteration > 0)

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace clustersim {
 
@@ -43,6 +44,10 @@ public:
   bool empty() const { return teams_.empty(); }
   /// Since the last `update`.
   bool any_completed() const { return !completed_.empty(); }
+  /// From now on the transport is also paused when the slowest rank of a job ends a whole iteration.
+  void watch_iterations() { watches_iterations_ = true; }
+  bool any_iterated() const { return !iterated_.empty(); }
+  std::vector<JobIndex> take_iterated() { return std::exchange(iterated_, {}); }
   /// For when the transport has nothing left to do. Throws PolicyError if ranks still wait for messages.
   void check_for_stuck_ranks() const;
 
@@ -70,6 +75,7 @@ private:
     std::size_t ranks_done = 0;
     double speed = 1;
     int speed_changes = 0;
+    std::map<std::uint64_t, std::size_t> ranks_through = {}; ///< By iteration, until all are.
     int ranks_computing = 0;
     Seconds counted_until = 0;
     Seconds computed = 0; ///< Summed over ranks, until then.
@@ -86,7 +92,8 @@ private:
   static constexpr int no_one = -1;
 
   static int change_count(RankState& receiver, int sender, int by);
-  static bool load_next_operation(Team& team, int rank);
+  void end_iteration(Team& team, std::uint64_t iteration);
+  bool load_next_operation(Team& team, int rank);
   void count_computing(Team& team, int change);
   void compute(const std::shared_ptr<Team>& team, int rank, Seconds work);
   void close_message(Team& team, int rank);
@@ -100,6 +107,8 @@ private:
   std::vector<int> runnable_;
   std::vector<JobIndex> begun_;
   std::vector<JobIndex> completed_;
+  bool watches_iterations_ = false;
+  std::vector<JobIndex> iterated_;
 };
 
 } // namespace clustersim

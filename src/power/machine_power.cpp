@@ -42,6 +42,9 @@ MachinePower::MachinePower(const Platform& platform, PowerPlan plan, const Optio
   if (plan.has_policy) {
     policy_.emplace(options.power_policy, options.registry.power_policies, options.seed);
     guarantees_cap_ = cap_ < never && blaming(policy_->title, [&] { return policy_->policy->guarantees_cap(); });
+    if (policy_->arguments)
+      for (const std::string& warning : policy_->arguments->warnings())
+        run_.warn(warning);
   }
   if (plan.sleep_after != never)
     sleep_.emplace(hardware_, node_count_, plan.sleep_after, now_);

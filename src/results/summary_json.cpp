@@ -53,6 +53,8 @@ std::string summary_json(const Summary& summary)
       {"time_above_cap_s", summary.time_above_cap_s},
       {"carbon_kg", summary.carbon_kg},
       {"jobs_suspended", summary.jobs_suspended},
+      {"simulated_share", summary.simulated_share},
+      {"estimated_runtime_error", summary.estimated_runtime_error},
   };
   std::string json;
   for (const auto& [key, value] : figures)

@@ -107,6 +107,12 @@ std::string summary_text(const Summary& summary)
       loads += fmt::format("{}{} {:.1f}%", loads.empty() ? "" : ", ", name, 100 * *load);
   if (!loads.empty())
     line("Mean load", loads);
+  if (summary.estimated_runtime_error)
+    line("Network model", fmt::format("{}runtimes err by an estimated {:.2f}%",
+                                      summary.simulated_share ? fmt::format("{:.2f}% simulated at packet level; ",
+                                                                            100 * *summary.simulated_share)
+                                                              : "",
+                                      100 * *summary.estimated_runtime_error));
   add_power(summary, line);
   return text;
 }

@@ -52,6 +52,25 @@ std::string saved_path(const Option& option, const fs::path& path)
   return fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
 }
 
+/// Calls `move` on the value if it is a path, or on the path in "NAME:model=FILE".
+template <class Move>
+std::string with_paths_moved(const Option& option, const std::string& text, const Move& move)
+{
+  if (option.names_file(text))
+    return move(text);
+  const std::size_t colon = text.find(':');
+  if (!option.is(Option::policy) || colon == std::string::npos)
+    return text;
+  for (const std::string_view pair : split_words(std::string_view(text).substr(colon + 1), ",")) {
+    const std::size_t equals = pair.find('=');
+    if (equals == pair.npos || lower_case(trim(pair.substr(0, equals))) != "model")
+      continue;
+    const std::string_view path = trim(pair.substr(equals + 1));
+    return std::string(text).replace(path.data() - text.data(), path.size(), move(std::string(path)));
+  }
+  return text;
+}
+
 } // namespace
 
 void load_config(const fs::path& file, Settings& settings)
@@ -80,7 +99,8 @@ void load_config(const fs::path& file, Settings& settings)
     const bool is_list = option.is(Option::repeated) && item.value().is_array();
     for (const Json& value : is_list ? item.value() : Json::array({item.value()})) {
       const std::string text = in_context(origin, [&] { return text_of(option, value); });
-      values.push_back(option.names_file(text) ? locate(option, text, file.parent_path()) : text);
+      values.push_back(with_paths_moved(
+          option, text, [&](const std::string& path) { return locate(option, path, file.parent_path()); }));
     }
     settings.set(option.name, std::move(values), origin);
   }
@@ -99,7 +119,8 @@ std::string config_json(const Settings& settings)
       else if (option.is(Option::numeric))
         values.push_back(Json::parse(format_number(parse_number(text))));
       else
-        values.push_back(option.names_file(text) ? saved_path(option, text) : text);
+        values.push_back(
+            with_paths_moved(option, text, [&](const std::string& path) { return saved_path(option, path); }));
     }
     config[option.name] = option.is(Option::repeated) ? values : values.front();
   }

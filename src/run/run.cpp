@@ -1,5 +1,6 @@
 #include "run/run.hpp"
 
+#include "network/network_spec.hpp"
 #include "results/result_folder.hpp"
 #include "run/config_file.hpp"
 #include "run/power_options.hpp"
@@ -22,7 +23,10 @@ Options options_of(const Settings& settings)
   options.scheduler = policy_spec(settings, options.registry.schedulers);
   options.placement = policy_spec(settings, options.registry.placements);
   options.router = policy_spec(settings, options.registry.routers);
-  options.network = static_cast<NetworkChoice>(settings.choice("network", {"flow", "ideal", "packet", "simgrid"}));
+  settings.parse("network", [&](std::string_view spec) { return NetworkSpec(spec, options.registry); });
+  options.network = settings.text("network");
+  if (settings.has("export-iterations"))
+    options.export_iterations = settings.text("export-iterations");
   options.power_policy = policy_spec(settings, options.registry.power_policies);
   options.share_nodes = settings.flag("share-nodes");
   read_power_options(settings, options);
@@ -56,6 +60,9 @@ Run::Run(const Settings& settings)
     warnings_.insert(warnings_.end(), apps.warnings.begin(), apps.warnings.end());
   }
   options_.apps = std::move(merger).take();
+  if (settings.given("power-policy") && options_.power_policy.spec == "uniform" && !settings.has("power-cap") &&
+      !settings.has("config"))
+    warnings_.emplace_back("--power-policy has no effect without --power-cap");
   if (settings.has("out")) {
     out_ = settings.text("out");
     if (out_ == "-")

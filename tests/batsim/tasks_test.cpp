@@ -53,7 +53,7 @@ Platform dragonfly(int groups)
   return platform;
 }
 
-Results run(const Platform& platform, const Workload& workload, NetworkChoice network = NetworkChoice::ideal)
+Results run(const Platform& platform, const Workload& workload, const char* network = "ideal")
 {
   return simulate(platform, workload, {.network = network, .router = "minimal"});
 }
@@ -83,7 +83,7 @@ TEST_CASE("each kind of profile takes the time that arithmetic gives")
       {R"("type": "parallel_homogeneous", "cpu": 0, "com": 0)", 0},
   }));
   INFO(members);
-  for (const NetworkChoice network : {NetworkChoice::ideal, NetworkChoice::flow}) {
+  for (const std::string network : {"ideal", "flow"}) {
     const Results results = run(dragonfly(2), workload_with(members), network);
     const JobTimes& times = results.times.at(0);
     CHECK(results.jobs[0].execution == Approx(time).epsilon(1e-7));
@@ -94,10 +94,10 @@ TEST_CASE("each kind of profile takes the time that arithmetic gives")
 TEST_CASE("a task computes while its messages travel, also on a node that sends nothing")
 {
   const Workload workload = workload_with(R"("type": "parallel", "cpu": [0, 3e7], "com": [0, 2e6, 0, 0])", 2);
-  for (const NetworkChoice network : {NetworkChoice::ideal, NetworkChoice::flow, NetworkChoice::packet})
+  for (const std::string network : {"ideal", "flow", "packet"})
     CHECK(run(dragonfly(2), workload, network).jobs[0].execution == Approx(0.03));
   const Workload all = workload_with(R"("type": "parallel_homogeneous", "cpu": 0, "com": 1e6)");
-  CHECK(run(dragonfly(2), all, NetworkChoice::packet).jobs[0].execution == Approx(0.03).epsilon(0.05));
+  CHECK(run(dragonfly(2), all, "packet").jobs[0].execution == Approx(0.03).epsilon(0.05));
 }
 
 TEST_CASE("a large homogeneous task keeps its bytes")
@@ -107,10 +107,9 @@ TEST_CASE("a large homogeneous task keeps its bytes")
   // The one link between two groups carries 16 x 16 messages each way.
   Platform narrow = dragonfly(20);
   narrow.clusters[0].dragonfly->global.bandwidth = 1e7;
-  CHECK(run(narrow, workload_with(task, 320), NetworkChoice::flow).jobs[0].execution == Approx(2560).epsilon(0.05));
+  CHECK(run(narrow, workload_with(task, 320), "flow").jobs[0].execution == Approx(2560).epsilon(0.05));
   // Four executors on one node, and one on the other.
-  CHECK(run(dragonfly(2), workload_with(task, 5, 1, {.procs_per_node = 4}), NetworkChoice::flow).jobs[0].execution ==
-        Approx(4));
+  CHECK(run(dragonfly(2), workload_with(task, 5, 1, {.procs_per_node = 4}), "flow").jobs[0].execution == Approx(4));
 }
 
 TEST_CASE("repetitions without I/O take few steps")

@@ -42,7 +42,7 @@ AppModel app_of(const char* name, std::function<void(Rank&)> rule)
 
 TEST_CASE("eight flows share one global link, unless the router spreads them")
 {
-  const NetworkChoice network = GENERATE(NetworkChoice::packet, NetworkChoice::flow, NetworkChoice::simgrid);
+  const std::string network = GENERATE(as<std::string>(), "packet", "flow", "simgrid");
   const auto run = [&](const char* router) {
     return simulate(read_platform("dragonfly-72"), read_workload(source_file("tests/cases/shift.csv")),
                     {.apps = case_apps(), .network = network, .router = router});
@@ -53,11 +53,11 @@ TEST_CASE("eight flows share one global link, unless the router spreads them")
   CHECK(minimal.jobs[0].groups == 2);
   CHECK(minimal.times[0].undisturbed == Approx(20 * (1048576 / 25e9 + 300e-9)));
   CHECK(minimal.times[0].communication == Approx(minimal.jobs[0].execution));
-  CHECK(minimal.times[0].packets == (network == NetworkChoice::packet ? 20 * 16 * 256 : 0));
+  CHECK(minimal.times[0].packets == (network == "packet" ? 20 * 16 * 256 : 0));
   // One of the 36 links is full in both directions.
   CHECK(minimal.summary.global_link_load.value() == Approx(1.0 / 36).epsilon(0.05));
   CHECK(run("valiant").jobs[0].execution < 0.75 * shared);
-  CHECK(has_warning(run("par"), "all adaptive routers alike") == (network != NetworkChoice::packet));
+  CHECK(has_warning(run("par"), "all adaptive routers alike") == (network != "packet"));
   CHECK(run("ugal").jobs[0].execution < 0.75 * shared);
 }
 
@@ -67,7 +67,7 @@ TEST_CASE("empty messages take their route's latency, as communication")
     rank.send((rank.number() + 8) % 16, 0);
     rank.receive((rank.number() + 8) % 16);
   });
-  const NetworkChoice network = GENERATE(NetworkChoice::packet, NetworkChoice::flow, NetworkChoice::simgrid);
+  const std::string network = GENERATE(as<std::string>(), "packet", "flow", "simgrid");
   const Results results = simulate(read_platform("dragonfly-72"), csv("submit,nodes,app,iterations\n0,16,x,10\n"),
                                    {.apps = {across}, .network = network, .router = "minimal"});
   // Two node links, a global one and two routers; at most two local links and two routers more.
@@ -92,7 +92,7 @@ TEST_CASE("a job's contention with itself is told from what others cause")
       simulate(read_platform("dragonfly-72"), csv("submit,nodes,app,iterations\n0,8,x,20\n0,8,x,20\n"),
                {.scheduler = halves,
                 .apps = {across},
-                .network = GENERATE(NetworkChoice::packet, NetworkChoice::flow),
+                .network = GENERATE(as<std::string>(), "packet", "flow"),
                 .router = "minimal"});
   const Seconds ideal = 20 * 1e6 / 25e9;
   CHECK(std::max(results.jobs[0].execution, results.jobs[1].execution) == Approx(8 * ideal).epsilon(0.05));
@@ -101,7 +101,7 @@ TEST_CASE("a job's contention with itself is told from what others cause")
 
 TEST_CASE("jobs share the backbone of a flat cluster, and the uplinks of a fat tree")
 {
-  const NetworkChoice network = GENERATE(NetworkChoice::flow, NetworkChoice::simgrid);
+  const std::string network = GENERATE(as<std::string>(), "flow", "simgrid");
   const AppModel across = app_of("x", [](Rank& rank) {
     rank.send((rank.number() + rank.count() / 2) % rank.count(), 1e9);
     rank.receive((rank.number() + rank.count() / 2) % rank.count());
@@ -166,10 +166,10 @@ TEST_CASE("what cannot be simulated is said")
   const Workload plain = csv("submit,runtime,nodes,app\n0,1,1,other\n");
   CHECK(has_warning(simulate(flat_4(), plain, {.apps = case_apps()}), "no model, such as 'other'"));
   CHECK(has_warning(simulate(flat_4(), plain, {.router = "par"}), "--router has no effect"));
-  CHECK(has_warning(simulate(flat_4(), plain, {.network = NetworkChoice::packet}), "--network has no effect"));
+  CHECK(has_warning(simulate(flat_4(), plain, {.network = "packet"}), "--network has no effect"));
   const Workload iterating = csv("submit,nodes,app,iterations\n0,2,fft,1\n");
   CHECK_THROWS_WITH(simulate(flat_4(), iterating), Contains("no iteration for its application 'fft'"));
-  CHECK_THROWS_WITH(simulate(flat_4(), iterating, {.apps = case_apps(), .network = NetworkChoice::packet}),
+  CHECK_THROWS_WITH(simulate(flat_4(), iterating, {.apps = case_apps(), .network = "packet"}),
                     Contains("--network flow"));
   CHECK(has_warning(simulate(flat_4(), iterating, {.apps = case_apps(), .router = "par"}), "only a Dragonfly"));
 
@@ -179,8 +179,7 @@ TEST_CASE("what cannot be simulated is said")
     rank.wait();
     rank.send(1 - rank.number(), 8);
   });
-  CHECK_THROWS_AS(
-      simulate(read_platform("dragonfly-72"), iterating, {.apps = {stuck}, .network = NetworkChoice::packet}), Error);
+  CHECK_THROWS_AS(simulate(read_platform("dragonfly-72"), iterating, {.apps = {stuck}, .network = "packet"}), Error);
 }
 
 TEST_CASE("at packet level a job on one router runs as on the ideal network, to a fraction of an iteration")
@@ -192,7 +191,7 @@ TEST_CASE("at packet level a job on one router runs as on the ideal network, to 
   });
   const Results results = simulate(read_platform("dragonfly-72"),
                                    csv("submit,nodes,app,iterations,walltime\n1.7e9,2,x,10.5,1\n1.8e9,2,x,10,0.001\n"),
-                                   {.apps = {exchange}, .network = NetworkChoice::packet});
+                                   {.apps = {exchange}, .network = "packet"});
   CHECK(results.jobs[0].execution == Approx(10.5 * 2.003e-4).epsilon(0.001));
   CHECK(results.times[0].compute == Approx(10.5e-4));
   CHECK(results.jobs[1].state == JobState::walltime_reached);
@@ -209,7 +208,7 @@ TEST_CASE("with applications")
   rc::prop("the ideal network changes no start time", [&] {
     const Workload workload = random_workload(any_seed(), 60, 72);
     const Platform platform = read_platform("dragonfly-72");
-    RC_ASSERT(starts_of(simulate(platform, workload, {.apps = apps, .network = NetworkChoice::ideal})) ==
+    RC_ASSERT(starts_of(simulate(platform, workload, {.apps = apps, .network = "ideal"})) ==
               starts_of(simulate(platform, workload)));
   });
 
@@ -224,13 +223,12 @@ TEST_CASE("with applications")
       job.runtime *= 3e-6;
       job.walltime *= 3e-6;
     }
-    const Results results =
-        simulate(platform, workload,
-                 {.scheduler = *rc::gen::element("easy", "conservative", "equilibrio"),
-                  .placement = "random",
-                  .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
-                  .apps = apps,
-                  .network = *rc::gen::element(NetworkChoice::flow, NetworkChoice::packet, NetworkChoice::simgrid)});
+    const Results results = simulate(platform, workload,
+                                     {.scheduler = *rc::gen::element("easy", "conservative", "equilibrio"),
+                                      .placement = "random",
+                                      .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
+                                      .apps = apps,
+                                      .network = *rc::gen::element<std::string>("flow", "packet", "simgrid")});
     for (std::size_t job = 0; job < results.jobs.size(); ++job) {
       const JobTimes& times = results.times.at(job);
       RC_ASSERT(results.jobs[job].execution >= times.undisturbed - 1e-12);

@@ -99,11 +99,9 @@ TEST_CASE("draw follows what a job does")
                                    registry.operations.make("shift:distance=8,bytes=1048576")},
                      .io = {.read = 1e5},
                      .power = {{200, 300}, {.cpu = 100}, {.cpu = 70}}};
-  const Results results =
-      simulate(platform, csv("submit,nodes,app,iterations\n0,16,a,4\n"),
-               {.apps = {app},
-                .network = GENERATE(NetworkChoice::flow, NetworkChoice::packet, NetworkChoice::simgrid),
-                .router = "minimal"});
+  const Results results = simulate(
+      platform, csv("submit,nodes,app,iterations\n0,16,a,4\n"),
+      {.apps = {app}, .network = GENERATE(as<std::string>(), "flow", "packet", "simgrid"), .router = "minimal"});
   const Seconds communicating = results.jobs[0].execution - 4e-3 - 1.6e-3;
   CHECK(communicating > 5e-4);
   CHECK(results.energy.at(0).energy == Approx(16 * (4e-3 * 500 + communicating * 140 + 1.6e-3 * 110)).epsilon(1e-4));

@@ -20,7 +20,7 @@ Results run_shifts(const Platform& platform, const std::string& jobs, const std:
   return simulate(platform, read_workload(scratch.write("t.csv", "submit,nodes,iterations,walltime,app\n" + jobs)),
                   {.overrun = Overrun::kill,
                    .apps = read_apps(scratch.write("a.json", app), Registry()).models,
-                   .network = NetworkChoice::simgrid});
+                   .network = "simgrid"});
 }
 
 TEST_CASE("on a Dragonfly, messages take the router's paths")
@@ -28,7 +28,7 @@ TEST_CASE("on a Dragonfly, messages take the router's paths")
   const auto run = [&](const char* router) {
     return simulate(read_platform("dragonfly-72"), read_workload(test::source_file("tests/cases/shift.csv")),
                     {.apps = read_apps(test::source_file("tests/cases/apps.json"), Registry()).models,
-                     .network = NetworkChoice::simgrid,
+                     .network = "simgrid",
                      .router = router});
   };
   const Seconds shared = 20 * 8 * 1048576 / 25e9;

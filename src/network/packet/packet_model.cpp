@@ -1,3 +1,5 @@
+#include "network/packet/packet_model.hpp"
+
 #include "base/text.hpp"
 #include "network/packet/messenger.hpp"
 #include "network/teams.hpp"
@@ -10,7 +12,7 @@ namespace clustersim {
 namespace {
 
 /// Runs each rank's script over the packet network.
-class PacketModel final : public NetworkModel, private Transport {
+class PacketModel final : public PacketLevel, private Transport {
 public:
   PacketModel(const Cluster& dragonfly, const Chosen<Router>& router, std::uint64_t seed)
       : messenger_(dragonfly, *router.policy, router.title, seed, [this](std::size_t tag) { teams_.on_arrival(tag); }),
@@ -53,7 +55,7 @@ public:
     const Ticks limit = to_ticks(longest_packet_time);
     const Ticks end = horizon - origin_ < longest_packet_time ? origin_ticks_ + to_ticks(horizon - origin_) : limit;
     network().run_until(std::min(end, limit));
-    if (teams_.any_completed())
+    if (teams_.any_completed() || teams_.any_iterated())
       return std::clamp(origin_ + to_seconds(completion_ - origin_ticks_), now, horizon);
     if (!network().has_events()) {
       network().check_for_deadlock();
@@ -76,6 +78,12 @@ public:
                                                  : bytes.node) += port.sent + port.waiting;
     return bytes;
   }
+
+  void watch_iterations() override { teams_.watch_iterations(); }
+  std::vector<JobIndex> take_iterated() override { return teams_.take_iterated(); }
+  bool any_completed() const override { return teams_.any_completed(); }
+  bool router_learns() const override { return messenger_.network().has_feedback(); }
+  std::vector<PortCounters> counters() const override { return messenger_.network().counters(); }
 
 private:
   PacketNetwork& network() { return messenger_.network(); }
@@ -104,8 +112,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<NetworkModel> make_packet_model(const Cluster& dragonfly, const Chosen<Router>& router,
-                                                std::uint64_t seed)
+std::unique_ptr<PacketLevel> make_packet_model(const Cluster& dragonfly, const Chosen<Router>& router,
+                                               std::uint64_t seed)
 {
   return std::make_unique<PacketModel>(dragonfly, router, seed);
 }

@@ -251,6 +251,7 @@ Bytes PacketNetwork::queue_at(int router, int port_number) const
 
 void PacketNetwork::send_back(int subject, double value)
 {
+  has_feedback_ = true;
   if (!is_nic(port_behind_))
     events_.push({now_ + links_[ports_[port_behind_].link].latency, feedbacks_.add({port_behind_, subject, value}),
                   feedback << kind_shift});

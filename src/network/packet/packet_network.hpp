@@ -55,6 +55,8 @@ public:
   Ticks slowest_packet_time() const;
   /// Of a whole packet alone on the longest minimal route.
   Ticks longest_idle_latency() const;
+  /// Whether the router has sent anything back, which only one that learns has a use for.
+  bool has_feedback() const { return has_feedback_; }
   std::size_t packets_under_way() const { return packets_.size(); }
 
   /// Only in answer to `Endpoints::ready`, and once.
@@ -167,6 +169,7 @@ private:
   EventWheel events_;
   Ticks now_ = 0;
   Ticks end_ = 0;
+  bool has_feedback_ = false;
   int router_here_ = 0;
   std::uint32_t port_behind_ = 0;
 };

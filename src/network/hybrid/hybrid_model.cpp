@@ -1,0 +1,303 @@
+#include "network/hybrid/hybrid_model.hpp"
+
+#include "base/text.hpp"
+#include "network/hybrid/track.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace clustersim {
+namespace {
+
+/// A check simulates this many more iterations of each job.
+constexpr std::size_t check_iterations = 2;
+/// A router that learns goes on improving for tens of iterations, too slowly for a few to show it.
+constexpr std::size_t more_for_learning = 5;
+
+/// While iterations are skipped, the packet network and its clock stand still, with every packet, queue and router as
+/// it is. Simulating again is thus one unbroken packet-level run, and needs no warm-up.
+class HybridModel final : public NetworkModel {
+public:
+  HybridModel(std::unique_ptr<PacketLevel> packets, Chosen<Predictor> predictor, HybridSettings settings)
+      : packets_(std::move(packets)), predictor_(std::move(predictor)), settings_(settings)
+  {
+    packets_->watch_iterations();
+  }
+
+  void begin(Seconds /*now*/, const Communicating& phase) override
+  {
+    members_[phase.job] = {.total = phase.iterations, .ideal = phase.ideal, .last_end = clock_};
+    packets_->begin(clock_, phase);
+    forget_mix();
+  }
+
+  NetworkReport end(Seconds /*now*/, JobIndex job) override
+  {
+    const Member member = std::move(members_.extract(job).mapped());
+    std::erase(completed_, job);
+    NetworkReport report = packets_->end(clock_, job);
+    if (member.skipped > 0) {
+      const double done =
+          member.is_complete ? member.total : std::min(*report.iterations_done + member.skipped, member.total);
+      const double scale = done / *std::exchange(report.iterations_done, done);
+      report.packets = std::llround(static_cast<double>(report.packets) * scale);
+      report.total_hops = std::llround(static_cast<double>(report.total_hops) * scale);
+      report.total_packet_latency *= scale;
+    }
+    if (members_.empty())
+      clock_ = 0; // Where a double is finest.
+    forget_mix();
+    return report;
+  }
+
+  void set_speed(Seconds /*now*/, JobIndex job, double speed) override
+  {
+    packets_->set_speed(clock_, job, speed);
+    if (std::exchange(members_.at(job).speed, speed) != speed)
+      forget_mix();
+  }
+
+  void update(Seconds /*now*/, Pace& pace) override
+  {
+    packets_->update(clock_, pace);
+    for (const JobIndex job : std::exchange(completed_, {}))
+      pace.complete_phase(job);
+  }
+
+  Seconds advance(Seconds now, Seconds horizon) override
+  {
+    if (std::ranges::none_of(members_, [](const auto& entry) { return entry.second.is_active(); }) && horizon < never) {
+      if (!members_.empty() && horizon > now)
+        simulate(horizon - now);
+      return horizon;
+    }
+    Seconds passed = 0;
+    while (!members_.empty() && completed_.empty() && !packets_->any_completed()) {
+      const Seconds left = horizon - now - passed;
+      const Seconds step = left <= 0 ? 0 : skip_left_ > 0 ? skip(left) : simulate(left);
+      if (step >= left)
+        return horizon;
+      passed += step;
+    }
+    return members_.empty() ? horizon : std::min(now + passed, horizon);
+  }
+
+  std::vector<std::pair<JobIndex, Seconds>> take_computing() override
+  {
+    std::vector<std::pair<JobIndex, Seconds>> times;
+    for (auto& [job, member] : members_)
+      times.emplace_back(job, std::exchange(member.computed, 0));
+    return times;
+  }
+
+  LinkBytes link_bytes() const override
+  {
+    LinkBytes bytes = packets_->link_bytes();
+    bytes.add(skipped_bytes_, 1);
+    return bytes;
+  }
+
+  void finish(Results& results) override
+  {
+    if (const Seconds all = simulated_time_ + skipped_time_; all > 0) {
+      results.summary.simulated_share = simulated_time_ / all;
+      results.summary.estimated_runtime_error = error_time_ / all;
+    }
+  }
+
+private:
+  struct Member {
+    double total;
+    IdealIteration ideal;
+    Seconds last_end; ///< Of an iteration, on the packets' clock.
+    double speed = 1;
+    double simulated = 0; ///< Whole iterations.
+    double skipped = 0;
+    Seconds predicted = 0; ///< At the last skip,
+    double error = 0;      ///< and how far it was trusted.
+    Seconds latest_prediction = 0;
+    Track track = {};
+    std::size_t wanted = 0; ///< Iterations in `track` before the next skip.
+    Seconds computed = 0;   ///< By its mean rank, since `take_computing`,
+    Seconds computed_in_iteration = 0;
+    Seconds computed_in_track = 0;
+    bool is_complete = false;
+
+    /// A job that is complete stays until its undisturbed end, should that be later.
+    bool is_active() const { return speed > 0 && !is_complete; }
+    /// Its ranks know nothing of skipped iterations, so the model must end it.
+    Seconds time_to_end(Seconds clock) const
+    {
+      return std::max((total - simulated - skipped) * predicted - std::min(clock - last_end, predicted), 0.0);
+    }
+  };
+
+  void forget_mix()
+  {
+    skip_left_ = 0;
+    mix_began_ = clock_;
+    bytes_before_mix_.reset();
+    for (auto& [job, member] : members_) {
+      member.track = {};
+      member.wanted = 0;
+      member.computed_in_track = 0;
+    }
+  }
+
+  void complete(JobIndex job, Member& member)
+  {
+    member.is_complete = true;
+    completed_.push_back(job);
+  }
+
+  /// These two return how much time has passed, which is `most` unless something happened before.
+  Seconds simulate(Seconds most)
+  {
+    if (!bytes_before_mix_)
+      bytes_before_mix_ = packets_->link_bytes();
+    const auto is_in_last_iteration = [](const Member& member) {
+      return member.is_active() && member.skipped > 0 && member.total - member.simulated - member.skipped < 1;
+    };
+    Seconds limit = most;
+    for (const auto& [job, member] : members_)
+      if (is_in_last_iteration(member))
+        limit = std::min(limit, member.time_to_end(clock_));
+    const Seconds until = clock_ + limit;
+    const Seconds reached = packets_->advance(clock_, until);
+    const Seconds passed = reached < until ? reached - clock_ : limit;
+    for (auto& [job, member] : members_)
+      if (is_in_last_iteration(member) && member.time_to_end(clock_) <= passed)
+        complete(job, member);
+    clock_ = reached;
+    simulated_time_ += passed * static_cast<double>(members_.size());
+    for (const auto& [job, time] : packets_->take_computing()) {
+      members_.at(job).computed += time;
+      members_.at(job).computed_in_iteration += time;
+    }
+    for (const JobIndex job : packets_->take_iterated())
+      end_iteration(job, members_.at(job));
+    if (completed_.empty() && is_trusted())
+      begin_skip();
+    return passed;
+  }
+
+  Seconds skip(Seconds most)
+  {
+    Seconds passed = std::min(most, skip_left_);
+    for (const auto& [job, member] : members_)
+      if (member.is_active())
+        passed = std::min(passed, member.time_to_end(clock_));
+    skip_left_ -= passed;
+    skipped_bytes_.add(bytes_per_second_, passed);
+    for (auto& [job, member] : members_) {
+      if (!member.is_active())
+        continue;
+      if (member.time_to_end(clock_) <= passed)
+        complete(job, member);
+      const double iterations = passed / member.predicted;
+      member.skipped += iterations;
+      member.computed += iterations * member.computed_in_track / static_cast<double>(member.track.iterations());
+      skipped_time_ += passed;
+      error_time_ += passed * member.error;
+    }
+    return passed;
+  }
+
+  /// The iteration that was under way when the mix changed gives only the first end.
+  void end_iteration(JobIndex job, Member& member)
+  {
+    ++member.simulated;
+    member.last_end = clock_;
+    member.track.add_end(clock_);
+    const Seconds computed = std::exchange(member.computed_in_iteration, 0);
+    if (member.track.ends().size() < 2)
+      return;
+    member.computed_in_track += computed;
+    const Query query{
+        .job = job, .iteration_ends = member.track.ends(), .read_ports = [&] { return packets_->counters(); }};
+    const Seconds time = blaming(predictor_.title, [&] { return predictor_.policy->predict(query); }).value;
+    if (!(time >= 0 && time < never))
+      throw PolicyError(fmt::format("{} predicted an iteration of {} s", predictor_.title, time));
+    member.track.add_prediction(time);
+    member.latest_prediction = time;
+  }
+
+  /// Every job must have shown several iterations, so the longest sets the time over which the short ones are judged.
+  bool is_trusted() const
+  {
+    const std::size_t fewest = settings_.iterations * (packets_->router_learns() ? more_for_learning : 1);
+    const auto is_known = [&](const auto& entry) {
+      return !entry.second.is_active() || entry.second.track.iterations() >= std::max(entry.second.wanted, fewest);
+    };
+    const auto is_predicted = [&](const auto& entry) {
+      return !entry.second.is_active() || entry.second.track.error() <= settings_.tolerance;
+    };
+    return std::ranges::any_of(members_, [](const auto& entry) { return entry.second.is_active(); }) &&
+           std::ranges::all_of(members_, is_known) && std::ranges::all_of(members_, is_predicted);
+  }
+
+  void begin_skip()
+  {
+    const Seconds observed = clock_ - mix_began_;
+    skip_left_ = settings_.skip * observed;
+    bytes_per_second_ = {};
+    bytes_per_second_.add(packets_->link_bytes(), 1 / observed);
+    bytes_per_second_.add(*bytes_before_mix_, -1 / observed);
+    for (auto& [job, member] : members_) {
+      if (!member.is_active())
+        continue;
+      member.predicted = std::max(member.latest_prediction, member.ideal.total);
+      member.error = member.track.error();
+      member.wanted = member.track.iterations() + check_iterations;
+    }
+  }
+
+  std::unique_ptr<PacketLevel> packets_;
+  Chosen<Predictor> predictor_;
+  HybridSettings settings_;
+  std::map<JobIndex, Member> members_;
+  std::vector<JobIndex> completed_;
+  Seconds clock_ = 0; ///< Of the packets.
+  Seconds mix_began_ = 0;
+  Seconds skip_left_ = 0;
+  std::optional<LinkBytes> bytes_before_mix_;
+  LinkBytes bytes_per_second_;
+  LinkBytes skipped_bytes_;
+  Seconds simulated_time_ = 0; ///< These three are summed over jobs.
+  Seconds skipped_time_ = 0;
+  Seconds error_time_ = 0;
+};
+
+} // namespace
+
+std::vector<Parameter> hybrid_parameters()
+{
+  return {{"predictor", "mean", "Of a job's iteration time; its own parameters may follow"},
+          {"tolerance", "0.05", "Packets are simulated until every job's measured error is within this"},
+          {"iterations", "3", "The fewest iterations of each job that the error is measured on"},
+          {"skip", "100", "A check follows a skip of this many times the time simulated since the mix changed"}};
+}
+
+HybridSettings hybrid_settings(const Arguments& arguments)
+{
+  const HybridSettings settings{arguments.number("tolerance"), arguments.count("iterations"), arguments.number("skip")};
+  if (!(settings.tolerance >= 0 && settings.tolerance < 1))
+    throw InputError("hybrid: tolerance is " + quote(arguments.text("tolerance")) +
+                     "; it must be a share from 0 to below 1");
+  if (settings.iterations < 2)
+    throw InputError("hybrid: iterations must be at least 2, or no prediction could be checked");
+  if (!(settings.skip > 0))
+    throw InputError("hybrid: skip must be above 0");
+  return settings;
+}
+
+std::unique_ptr<NetworkModel> make_hybrid_model(std::unique_ptr<PacketLevel> packets, Chosen<Predictor> predictor,
+                                                HybridSettings settings)
+{
+  return std::make_unique<HybridModel>(std::move(packets), std::move(predictor), settings);
+}
+
+} // namespace clustersim

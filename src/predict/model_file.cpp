@@ -1,0 +1,46 @@
+#include "predict/model_file.hpp"
+
+#include "base/output.hpp"
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+namespace clustersim {
+
+ModelFile read_model_file(const std::filesystem::path& file, std::string_view kind)
+{
+  Input input(file);
+  JsonFile json(input);
+  Json& root = json.root;
+  if (!root.is_object() || !root.contains("format_version") || !root.contains("model") || !root["model"].is_string())
+    fail_at(json.name, 0, "this is not a model file; 'clustersim fit' writes those");
+  if (const Json& version = root["format_version"];
+      !version.is_number_integer() || version < 1 || version > model_format_version)
+    throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
+                                 json.place_of("format_version"), quote(version.dump()), model_format_version));
+  ModelFile model{root["model"].get<std::string>()};
+  if (!kind.empty() && model.kind != kind)
+    throw InputError(fmt::format("{}: this is a model of the kind {}, and one from 'clustersim fit {}' is needed",
+                                 json.place_of("model"), quote(model.kind), kind));
+  model.name = json.name;
+  model.checked([&] {
+    model.trained_on = std::move(root.at("trained_on"));
+    model.held_out = std::move(root.at("held_out"));
+    model.parameters = std::move(root.at("parameters"));
+  });
+  return model;
+}
+
+void write_model_file(const ModelFile& model, const std::filesystem::path& file)
+{
+  const Json root{{"format_version", model_format_version},
+                  {"model", model.kind},
+                  {"trained_on", model.trained_on},
+                  {"held_out", model.held_out},
+                  {"parameters", model.parameters}};
+  Output output(file);
+  output.write(root.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+  output.publish();
+}
+
+} // namespace clustersim

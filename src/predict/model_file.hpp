@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "base/values.hpp"
+
+#include <filesystem>
+
+namespace clustersim {
+
+inline constexpr int model_format_version = 1;
+
+/// A fitted model as it is stored.
+struct ModelFile {
+  std::string kind; ///< As after `clustersim fit`.
+  Json trained_on;  ///< Enough to tell what it may be trusted for.
+  Json held_out;    ///< Its error on data that it has not seen, beside a simple baseline's.
+  Json parameters;
+  std::string name = {}; ///< Of the file that it was read from.
+
+  /// Calls `read`, and turns any fault that it finds in the JSON into an InputError that names the file.
+  template <class Read>
+  auto checked(Read read) const
+  {
+    return in_context(name, [&] {
+      try {
+        return read();
+      } catch (const Json::exception& error) {
+        throw InputError("the model is damaged: " + json_error_text(error));
+      }
+    });
+  }
+};
+
+/// Throws InputError unless it is a model, of a version that can be read, and of `kind` if that is given.
+ModelFile read_model_file(const std::filesystem::path& file, std::string_view kind = {});
+/// Replaces the file whole or not at all.
+void write_model_file(const ModelFile& model, const std::filesystem::path& file);
+
+} // namespace clustersim
