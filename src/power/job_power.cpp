@@ -52,9 +52,10 @@ bool apply_app(JobPower& power, const AppModel& app, const JobRequest& job)
     gpu = *row->gpu_energy / row->runtime / row->gpus;
   if (given.cpu && !gpu && job.gpus == 0 && !power.surface)
     power.devices.gpus = 0; // A code for CPUs, on nodes that have GPUs.
-  power.uncapped = {given.cpu.value_or(power.uncapped.cpu), gpu.value_or(power.uncapped.gpu)};
+  // The application may have been measured on larger devices than these.
+  power.uncapped = least(power.uncapped, {given.cpu.value_or(never), gpu.value_or(never)});
   power.app = &app.power;
-  return given.cpu || gpu ||
+  return given.cpu || (gpu && power.devices.gpus > 0) ||
          std::ranges::any_of(app.caps, [](const CapMeasurement& row) { return row.cpu_power || row.gpu_power; });
 }
 

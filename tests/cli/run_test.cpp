@@ -20,7 +20,7 @@ TEST_CASE("run prints a summary and writes the result files")
   CHECK(outcome.err.empty());
   CHECK_THAT(outcome.out, Contains("16 completed, 1 killed, 0 rejected, 0 skipped"));
   CHECK_THAT(read_file(folder / "results/jobs.csv"),
-             Contains("\n2,easy-rules,1,1,3,10,1,COMPLETED_SUCCESSFULLY,100,10,110,99,109,10.9,10.9,0-1 3,,1,,\n"));
+             Contains("\n2,easy-rules,1,1,3,10,1,COMPLETED_SUCCESSFULLY,100,10,110,99,109,10.9,10.9,0-1 3,6090,1,,\n"));
   CHECK_THAT(read_file(folder / "results/summary.json"),
              Contains("\"format_version\": 1,") && Contains("\"makespan_s\": 5110,"));
 }
