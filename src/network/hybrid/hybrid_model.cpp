@@ -276,7 +276,7 @@ private:
 std::vector<Parameter> hybrid_parameters()
 {
   return {{"predictor", "mean", "Of a job's iteration time; its own parameters may follow"},
-          {"tolerance", "0.05", "Packets are simulated until every job's measured error is within this"},
+          {"tolerance", "0.08", "Packets are simulated until every job's measured error is within this"},
           {"iterations", "3", "The fewest iterations of each job that the error is measured on"},
           {"skip", "100", "A check follows a skip of this many times the time simulated since the mix changed"}};
 }
