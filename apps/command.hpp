@@ -19,5 +19,9 @@ Command list_command();
 Command generate_command();
 Command convert_command();
 Command compare_command();
+Command fit_caps_command();
+Command fit_llm_energy_command();
+Command fit_counters_command();
+Command predict_command();
 
 } // namespace clustersim

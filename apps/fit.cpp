@@ -1,0 +1,84 @@
+#include "predict/fit.hpp"
+
+#include "base/text.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "predict/counters_model.hpp"
+
+namespace clustersim {
+namespace {
+
+std::vector<Option> with_data_options(const std::string& data_help, const std::vector<Option>& own)
+{
+  std::vector<Option> options{
+      {"data", "DATA", data_help, "", Option::positional},
+      {"out", "FILE", "Where the model is written"},
+      {"where", "CONDITION", "Use only the rows that meet it, as in gpu=p100 or batch>1; may be repeated", "",
+       Option::repeated},
+      {"columns", "OURS=THEIRS,...", "Which of the file's columns are the model's"}};
+  options.insert(options.end(), own.begin(), own.end());
+  return options;
+}
+
+DataSource source_of(const Settings& settings)
+{
+  return {settings.text("data"), settings.has("columns") ? settings.text("columns") : "", settings.all("where")};
+}
+
+void show(const FitReport& report, const Settings& settings)
+{
+  if (settings.text("out") != "-")
+    print(report.text);
+  print_warnings(report.warnings);
+}
+
+/// Of an option that may be repeated, or list them between commas.
+std::vector<std::string> names_in(const Settings& settings, const std::string& option)
+{
+  std::vector<std::string> names;
+  for (const std::string& list : settings.all(option))
+    for (const std::string_view name : split(list, ','))
+      names.emplace_back(name);
+  return names;
+}
+
+} // namespace
+
+Command fit_caps_command()
+{
+  return {"fit caps", "Learn how applications answer to power caps, to predict a new one from a few samples",
+          with_data_options("CSV of app, cpu_cap_w, gpu_cap_w and runtime_s", {}),
+          [](Settings& settings) { show(fit_caps(source_of(settings), settings.text("out")), settings); }};
+}
+
+Command fit_llm_energy_command()
+{
+  return {"fit llm-energy", "Fit the energy and latency of serving a language model",
+          with_data_options(
+              "CSV of batch, output_tokens, tp, pp and energy_j, and perhaps input_tokens and latency_s",
+              {{"max-batch", "N", "The most requests that the server runs at once", format_number(default_max_batch)}}),
+          [](Settings& settings) {
+            const auto max_batch = static_cast<double>(settings.integer("max-batch", 1, 1'000'000'000));
+            show(fit_llm_energy(source_of(settings), settings.text("out"), max_batch), settings);
+          }};
+}
+
+Command fit_counters_command()
+{
+  return {"fit counters", "Choose the hardware counters that explain a measurement, to answer what-if questions",
+          with_data_options("CSV of counters, clock rates and measurements, one row for each run",
+                            {{"target", "COLUMN", "The measurement to predict"},
+                             {"clock", "COLUMN,...", "The clock rates; by default found by name", "", Option::repeated},
+                             {"kernel", "COLUMN,...", "What tells kernels apart; by default the columns of text", "",
+                              Option::repeated},
+                             {"exclude", "COLUMN,...", "Columns not to use", "", Option::repeated},
+                             {"terms", "N", "The most terms to choose", format_number(CounterOptions().terms)}}),
+          [](Settings& settings) {
+            const CounterOptions options{settings.text("target"), names_in(settings, "clock"),
+                                         names_in(settings, "kernel"), names_in(settings, "exclude"),
+                                         static_cast<std::size_t>(settings.integer("terms", 1, counters::most_terms))};
+            show(fit_counters(source_of(settings), settings.text("out"), options), settings);
+          }};
+}
+
+} // namespace clustersim

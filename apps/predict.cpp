@@ -1,0 +1,35 @@
+#include "base/output.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "predict/fit.hpp"
+
+namespace clustersim {
+namespace {
+
+void predict(Settings& settings)
+{
+  PredictRequest request{{settings.text("query"), settings.has("columns") ? settings.text("columns") : ""}};
+  const std::string& model = settings.text("model");
+  if (settings.has("max-latency"))
+    request.max_latency = settings.quantity("max-latency", Dimension::time);
+  const DataSet answer = predict_table(model, request);
+  Output output("-");
+  answer.write(output);
+  output.publish();
+  print_warnings(answer.warnings);
+}
+
+} // namespace
+
+Command predict_command()
+{
+  return {"predict",
+          "Fill the empty cells of a table from a fitted model",
+          {{"model", "MODEL", "A file that 'clustersim fit' wrote", "", Option::positional},
+           {"query", "QUERY", "CSV with the model's columns", "", Option::positional},
+           {"columns", "OURS=THEIRS,...", "Which of the query's columns are the model's"},
+           {"max-latency", "TIME", "For llm-energy: the limit for rows whose tp or pp is to be chosen"}},
+          predict};
+}
+
+} // namespace clustersim
