@@ -4,6 +4,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "platform/validate.hpp"
+#include "workload/inference.hpp"
 #include "workload/mismatch.hpp"
 #include "workload/sizing.hpp"
 #include "workload/validate.hpp"
@@ -44,6 +45,7 @@ Workload prepare_workload(const Platform& platform, Workload workload, const Opt
     throw InputError("the workload has more than the limit of " + count_of(limits::jobs, "job"));
   for (const Job& job : workload.jobs)
     validate(job);
+  size_inference_jobs(workload, options.apps);
   scaling.apply(workload, platform);
   resolve_sizes(workload, platform);
   add_jitter(workload, options);

@@ -1,6 +1,7 @@
 #include "power/job_power.hpp"
 
 #include "base/text.hpp"
+#include "workload/inference.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -50,6 +51,8 @@ bool apply_app(JobPower& power, const AppModel& app, const JobRequest& job)
   if (const auto row = std::ranges::find(app.scaling, job.gpus, &ScalingMeasurement::gpus);
       row != app.scaling.end() && row->gpu_energy && row->runtime > 0)
     gpu = *row->gpu_energy / row->runtime / row->gpus;
+  if (app.inference.energy)
+    gpu = serving_of(app.inference, job).gpu_power;
   if (given.cpu && !gpu && job.gpus == 0 && !power.surface)
     power.devices.gpus = 0; // A code for CPUs, on nodes that have GPUs.
   // The application may have been measured on larger devices than these.

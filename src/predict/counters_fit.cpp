@@ -89,7 +89,7 @@ private:
     for (const Term& term : curve.terms)
       file.parameters["terms"].push_back({{"counter", name_of(term.counter)},
                                           {"clock", name_of(term.clock)},
-                                          {"squared", term.squared},
+                                          {"bend", term.bend},
                                           {"weight", term.weight}});
     file.trained_on = describe_training(source, data_, ranges);
     file.trained_on["kernels"] = std::ranges::max(columns_.kernel_of) + 1;
@@ -116,7 +116,9 @@ private:
     const std::string clock = name_of(term.clock);
     if (form == Form::bottleneck)
       return fmt::format("({}{}{})^2", counter.empty() ? "1" : counter, clock.empty() ? "" : " / ", clock);
-    const std::string rate = clock.empty() ? "" : fmt::format("ln({}){}", clock, term.squared ? "^2" : "");
+    const std::string rate = clock.empty()   ? ""
+                             : term.bend > 0 ? fmt::format("max(0, ln({} / {:.3g}))", clock, term.bend)
+                                             : "ln(" + clock + ")";
     return counter.empty() ? rate : fmt::format("ln({} + 0.01){}{}", counter, rate.empty() ? "" : " ", rate);
   }
 

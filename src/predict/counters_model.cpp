@@ -12,6 +12,7 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr std::size_t folds = 5;
+constexpr std::size_t most_pieces = 8; ///< Of the curve over one clock.
 /// Of a counter's mean. It lets a count of 0 have a logarithm.
 constexpr double floor_share = 0.01;
 /// A term must take this share off the squared error.
@@ -102,14 +103,18 @@ Vector distinct(const std::vector<const Run*>& runs, int variable)
   return {values.begin(), values.end()};
 }
 
-/// A product of the clocks alone.
+/// A product of the clocks alone. It bends at the measured rates, since power jumps where the voltage is raised.
 void add_clock_terms(Regression& regression, const std::vector<const Run*>& runs, int clocks)
 {
   std::vector<Term> terms{{}};
-  for (int clock = 0; clock < clocks; ++clock)
-    for (const bool squared : {false, true})
-      if (distinct(runs, clock).size() > (squared ? 2 : 1))
-        terms.push_back({none, clock, squared});
+  for (int clock = 0; clock < clocks; ++clock) {
+    const Vector rates = distinct(runs, clock);
+    if (rates.size() > 1)
+      terms.push_back({none, clock});
+    const std::size_t stride = rates.size() / most_pieces + 1;
+    for (std::size_t at = stride; at + 1 < rates.size(); at += stride)
+      terms.push_back({none, clock, rates[at]});
+  }
   for (const Term& term : terms)
     regression.add(term, regression.column_of(term));
 }
@@ -122,8 +127,8 @@ double Term::at(Form form, const Point& point) const
     const double time = (counter == none ? 1 : point[counter]) / (clock == none ? 1 : point[clock]);
     return time * time;
   }
-  const double rate = clock == none ? 1 : std::log(point[clock]);
-  return (counter == none ? 1 : std::log(point[counter] + floor_share)) * (squared ? rate * rate : rate);
+  const double rate = clock == none ? 1 : std::log(bend > 0 ? std::max(point[clock] / bend, 1.0) : point[clock]);
+  return (counter == none ? 1 : std::log(point[counter] + floor_share)) * rate;
 }
 
 double Curve::at(const Point& point) const

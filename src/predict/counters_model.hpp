@@ -19,7 +19,7 @@ using Point = std::vector<double>;
 struct Term {
   int counter = none; ///< Positions in a Point.
   int clock = none;
-  bool squared = false; ///< For a product: the clock's logarithm is.
+  double bend = 0; ///< For a product, if above 0: only the part of the clock that is above this counts.
   double weight = 0;
 
   /// Without the weight.

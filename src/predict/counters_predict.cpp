@@ -28,7 +28,7 @@ public:
         }
       for (const Json& term : stored.at("terms"))
         curve.terms.push_back(
-            {position_of(term.at("counter")), position_of(term.at("clock")), term.at("squared"), term.at("weight")});
+            {position_of(term.at("counter")), position_of(term.at("clock")), term.at("bend"), term.at("weight")});
       expect_intact(!curve.terms.empty(), "it has no terms");
     });
   }

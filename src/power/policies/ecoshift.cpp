@@ -1,5 +1,6 @@
 #include "power/policies/built_in.hpp"
 #include "power/policies/common.hpp"
+#include "power/policies/ecoshift_sampler.hpp"
 #include "power/policies/knapsack.hpp"
 
 #include <clustersim/error.hpp>
@@ -16,8 +17,8 @@ namespace {
 /// A job's speed under any caps.
 using Surface = std::function<double(DeviceWatts)>;
 
-/// All that the policy knows of how a job answers to caps. The view lasts as long as the run.
-Surface surface_of(const PowerView& view, JobIndex job)
+/// What no real machine knows. The view lasts as long as the run.
+Surface true_surface(const PowerView& view, JobIndex job)
 {
   return [&view, job](DeviceWatts caps) { return view.effect(job, caps).speed; };
 }
@@ -77,24 +78,37 @@ public:
   {
     if (step_ <= 0)
       throw InputError("ecoshift: step must be a number of watts above 0");
+    if (!arguments.text("model").empty())
+      sampler_.emplace(arguments);
+    else
+      for (const char* name : {"sample_time", "own_app"})
+        arguments.warn_if_given(name, "it needs model=FILE");
   }
 
   void control(PowerView& view) override
   {
     warn_without_cap(view, "ecoshift");
-    if (!changes_.in_jobs_or_budget(view))
+    const bool has_learnt = sampler_ && sampler_->collect(view);
+    if (!changes_.in_jobs_or_budget(view) && !has_learnt)
       return;
     for (const JobIndex job : view.started())
       menus_.erase(job);
     if (changes_.grant_all(view)) {
       menus_.clear();
+      if (sampler_)
+        sampler_->interrupt();
       return;
     }
+    const CapSampler::Claim sampling = sampler_ ? sampler_->sample(view) : CapSampler::Claim();
     update_menus(view);
+    if (menus_.empty())
+      return;
 
-    const Plan plan = best_on_grid(view);
+    const Watts spare = std::max(view.budget() - view.lowest_total() - sampling.granted, 0.0);
+    const Plan plan = best_on_grid(spare);
     // An even split lies between the points of the grid, and so can be better than any of them.
-    const double fraction = even_fraction(view);
+    const Watts range = view.highest_total() - view.lowest_total() - sampling.range;
+    const double fraction = range > 0 ? std::min(spare / range, 1.0) : 1;
     double even_value = 0;
     for (const auto& [job, menu] : menus_)
       even_value += menu.value(between(view.devices(job).lowest, view.devices(job).highest, fraction));
@@ -113,20 +127,21 @@ private:
 
   void update_menus(const PowerView& view)
   {
-    std::erase_if(menus_, [&](const auto& entry) { return !view.running().contains(entry.first); });
+    const auto is_sampled = [&](JobIndex job) { return sampler_ && sampler_->is_sampling(job); };
+    std::erase_if(menus_,
+                  [&](const auto& entry) { return !view.running().contains(entry.first) || is_sampled(entry.first); });
     for (const JobIndex job : view.running())
-      if (!menus_.contains(job))
-        menus_.try_emplace(job, surface_of(view, job), view.devices(job), step_,
-                           by_nodes_ ? view.devices(job).cpus : 1);
+      if (!menus_.contains(job) && !is_sampled(job))
+        menus_.try_emplace(job, sampler_ ? sampler_->surface_of(view, job) : true_surface(view, job), view.devices(job),
+                           step_, by_nodes_ ? view.devices(job).cpus : 1);
   }
 
-  Plan best_on_grid(const PowerView& view) const
+  Plan best_on_grid(Watts left) const
   {
     std::vector<KnapsackMenu> options;
     options.reserve(menus_.size());
     for (const auto& [job, menu] : menus_)
       options.emplace_back(menu.options);
-    Watts left = view.budget() - view.lowest_total();
     const std::vector<std::size_t> choice = solve_knapsack(options, left, options.size() > exact_jobs_ ? 0 : states_);
 
     Plan plan;
@@ -171,19 +186,24 @@ private:
   std::size_t states_;
   std::size_t exact_jobs_;
   Changes changes_;
-  std::map<JobIndex, Menu> menus_;
+  std::optional<CapSampler> sampler_;
+  std::map<JobIndex, Menu> menus_; ///< Of the running jobs that are not being sampled.
 };
 
 } // namespace
 
 void add_ecoshift(Catalog<PowerPolicy>& catalog)
 {
-  catalog.add<EcoShift>({"ecoshift",
-                         "Shares power out for the best mean speed-up, knowing how each job answers to caps",
-                         {{"mean", "jobs", "What counts equally in the mean", {"jobs", "nodes"}},
-                          {"step", "10", "Watts between the caps that are tried for a device"},
-                          {"states", "500", "The most partial answers that the dynamic programme keeps"},
-                          {"exact_jobs", "100", "With more jobs running, the choice is greedy"}}});
+  catalog.add<EcoShift>(
+      {"ecoshift",
+       "Shares power out for the best mean speed-up, knowing or predicting how each job answers to caps",
+       {{"mean", "jobs", "What counts equally in the mean", {"jobs", "nodes"}},
+        {"step", "10", "Watts between the caps that are tried for a device"},
+        {"states", "500", "The most partial answers that the dynamic programme keeps"},
+        {"exact_jobs", "100", "With more jobs running, the choice is greedy"},
+        {"model", "", "A file from 'clustersim fit caps', to sample and predict speeds in place of knowing them"},
+        {"sample_time", "5s", "How long a job runs at each sampled pair of caps"},
+        {"own_app", "keep", "Whether the model may use what it has of the job's own application", {"keep", "hide"}}}});
 }
 
 } // namespace clustersim

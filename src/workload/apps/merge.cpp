@@ -31,6 +31,7 @@ void AppMerger::add(std::vector<AppModel> models, const std::string& file)
          says(model.power.computing) || says(model.power.communicating) || says(model.power.io));
     take("cap table", &AppModel::caps, !model.caps.empty());
     take("scaling table", &AppModel::scaling, !model.scaling.empty());
+    take("inference model", &AppModel::inference, model.inference.energy != nullptr);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "workload/apps/built_in.hpp"
 #include "workload/apps/limits.hpp"
 #include "workload/apps/tables.hpp"
+#include "workload/inference.hpp"
 
 #include <fmt/format.h>
 
@@ -152,6 +153,17 @@ std::vector<CapMeasurement> caps_of(const Json& list)
   return rows;
 }
 
+void read_inference(const Json& object, const std::filesystem::path& folder, AppModel::Inference& inference)
+{
+  KeyReaders readers{{"model", [&](const Json& value) { read_inference_model(folder / text_of(value), inference); }}};
+  for (const char* name : inference_features)
+    readers.emplace_back(name,
+                         [&, name](const Json& value) { inference.features[name] = parse_number(text_of(value)); });
+  read_keys(object, readers);
+  if (!inference.energy)
+    throw InputError("it needs a model, from 'clustersim fit llm-energy'");
+}
+
 /// JSON begins with a bracket or a comment, and a table has a separator.
 bool is_table(Input& input)
 {
@@ -163,7 +175,10 @@ bool is_table(Input& input)
 
 class AppReader {
 public:
-  explicit AppReader(const Registry& registry) : operations_(registry.operations) {}
+  AppReader(const Registry& registry, std::filesystem::path folder)
+      : operations_(registry.operations), folder_(std::move(folder))
+  {
+  }
 
   void read(const std::string& name, const Json& model, const std::string& place)
   {
@@ -180,6 +195,7 @@ public:
            {"io", [&](const Json& value) { read_io(value, app.io); }},
            {"power", [&](const Json& value) { read_power(value, app.power); }},
            {"caps", [&](const Json& value) { app.caps = caps_of(value); }},
+           {"inference", [&](const Json& value) { read_inference(value, folder_, app.inference); }},
            {"share", [&](const Json& value) {
               app.share = parse_number(text_of(value));
               expect(app.share >= 0 && app.share <= 1e15, "a weight from 0 to 1e15", value);
@@ -220,6 +236,7 @@ private:
   }
 
   const Catalog<Application>& operations_;
+  std::filesystem::path folder_;
   AppFile file_;
   std::set<Label> names_;
   std::string place_;
@@ -229,13 +246,14 @@ private:
 
 AppFile read_apps(const std::filesystem::path& file, const Registry& registry)
 {
-  Input input(file_or_shipped(file, "applications"));
+  const std::filesystem::path path = file_or_shipped(file, "applications");
+  Input input(path);
   if (is_table(input))
     return read_app_table(input);
   const JsonFile json(input);
   if (!json.root.is_object() || json.root.empty())
     fail_at(json.name, 0, R"(expected an object from names to applications, as in {"solver": {"iteration": [...]}})");
-  AppReader reader(registry);
+  AppReader reader(registry, path.parent_path());
   for (const auto& item : json.root.items())
     reader.read(item.key(), item.value(), json.place_of(item.key()));
   AppFile apps = reader.finish();
