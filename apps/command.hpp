@@ -23,5 +23,6 @@ Command fit_caps_command();
 Command fit_llm_energy_command();
 Command fit_counters_command();
 Command predict_command();
+Command fit_runtime_command();
 
 } // namespace clustersim

@@ -9,6 +9,7 @@
 #include "network/hybrid/iteration_export.hpp"
 #include "network/network_spec.hpp"
 #include "network/solo_runs.hpp"
+#include "network/surrogate/surrogate_model.hpp"
 
 #include <fmt/core.h>
 
@@ -92,13 +93,15 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
     return nullptr;
 
   const Cluster& cluster = platform.clusters.front();
-  if ((choice.is("packet") || choice.is("hybrid")) && !on_dragonfly)
+  if ((choice.is("packet") || choice.is("hybrid") || choice.is("surrogate")) && !on_dragonfly)
     throw InputError("--network " + choice.arguments.policy() + " needs a platform that is one Dragonfly, and " +
                      quote(platform.name) +
                      " is not; --network flow and --network simgrid also work on platforms without a Dragonfly, "
                      "and --network ideal on any");
   if (choice.is("hybrid"))
     return hybrid_model(cluster, options, router, choice, warnings);
+  if (choice.is("surrogate"))
+    return make_surrogate_model(platform, options, router, choice.arguments, warnings);
   if (choice.is("packet")) {
     warn_if_slow("packet", std::max(traffic.bytes / cluster.dragonfly->packet_size, traffic.messages), "packets",
                  packets_per_second, warnings);

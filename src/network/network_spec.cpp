@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "network/hybrid/hybrid_model.hpp"
+#include "network/surrogate/surrogate_model.hpp"
 
 #include <algorithm>
 
@@ -16,6 +17,8 @@ struct NetworkNames : PolicyNames {
     declare({"packet", "Every packet on a Dragonfly; the reference"});
     declare({"simgrid", "Every message as a SimGrid communication; for small runs on any topology"});
     declare({"hybrid", "Packets until iterations are predicted well, then skips ahead", hybrid_parameters()});
+    declare(
+        {"surrogate", "The flow model, corrected by what it learned from packet-level runs", surrogate_parameters()});
   }
 };
 
@@ -50,6 +53,8 @@ NetworkSpec::NetworkSpec(std::string_view text, const Registry& registry)
 {
   if (is("hybrid"))
     hybrid_settings(arguments);
+  if (is("surrogate") && arguments.text("model").empty())
+    throw InputError("surrogate needs a model, as in surrogate:model=FILE; 'clustersim fit runtime' writes one");
 }
 
 } // namespace clustersim

@@ -1,6 +1,7 @@
 #include "predict/kinds.hpp"
 
 #include "base/text.hpp"
+#include "predict/runtime_query.hpp"
 
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@ constexpr Kind kinds[]{
     {"caps", caps_predictor, predict_caps},
     {"llm-energy", llm_predictor, predict_llm},
     {"counters", counters_predictor, predict_counters},
+    {"runtime", runtime_predictor, predict_runtime},
 };
 
 const Kind& kind_of(const ModelFile& file)

@@ -24,6 +24,12 @@ void write_times(CsvWriter& csv, const JobResult& job, const JobTimes& times)
     csv.number(job.ran() ? value : never);
 }
 
+void write_interval(CsvWriter& csv, const JobInterval& interval, bool ran, bool has_energy)
+{
+  csv.number(ran ? interval.execution_low : never).number(ran ? interval.execution_high : never);
+  csv.number(has_energy ? interval.energy_low : never).number(has_energy ? interval.energy_high : never);
+}
+
 } // namespace
 
 void write_jobs_csv(const Results& results, Output& output)
@@ -59,6 +65,10 @@ void write_jobs_csv(const Results& results, Output& output)
     csv.plain("carbon_g");
   if (results.lists_devices)
     csv.plain("cores").plain("gpus");
+  if (!results.intervals.empty())
+    for (const char* name :
+         {"execution_time_low", "execution_time_high", "consumed_energy_low", "consumed_energy_high"})
+      csv.plain(name);
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -79,6 +89,8 @@ void write_jobs_csv(const Results& results, Output& output)
       csv.number(has_energy ? results.energy[index].carbon_g : never);
     if (results.lists_devices)
       csv.number(job.ran() ? job.cores : never).number(job.gpus);
+    if (!results.intervals.empty())
+      write_interval(csv, results.intervals.at(index), job.ran(), has_energy);
     csv.end_row();
   }
 }

@@ -39,7 +39,6 @@ public:
   void finish(const Bursts& bursts, double evasion);
   Seconds iteration_time(double speed, double evasion) const;
 
-private:
   /// Sums over the rivals.
   struct Link {
     double use = 0;
@@ -50,13 +49,17 @@ private:
     double stretch = 1;  ///< Of the time that the job's own bytes need.
   };
 
+  /// By place in `watched`.
+  const std::vector<Link>& links() const { return links_; }
+  Seconds path_wait() const { return path_wait_; }
   Seconds wait_in(const Footprint::Step& step) const;
 
+private:
   Seconds queue_time_;
   const Footprint* footprint_ = nullptr;
-  std::vector<Link> links_; ///< By place in `watched`.
-  Seconds path_wait_ = 0;   ///< Behind other jobs, along a mean path.
-  Seconds bad_jam_ = 0;     ///< The root mean square over links, which leans to the worst.
+  std::vector<Link> links_;
+  Seconds path_wait_ = 0; ///< Behind other jobs, along a mean path.
+  Seconds bad_jam_ = 0;   ///< The root mean square over links, which leans to the worst.
 };
 
 } // namespace clustersim

@@ -10,15 +10,20 @@ namespace {
 
 class FlowModel final : public NetworkModel {
 public:
-  FlowModel(std::unique_ptr<Reducing> reducer, int nodes)
-      : reducer_(std::move(reducer)), sharing_(reducer_->link_count(), reducer_->queue_time()), last_on_node_(nodes)
+  FlowModel(std::unique_ptr<Reducing> reducer, int nodes, std::shared_ptr<Corrector> corrector)
+      : reducer_(std::move(reducer)),
+        sharing_(reducer_->link_count(), reducer_->queue_time()),
+        last_on_node_(nodes),
+        corrector_(std::move(corrector))
   {
   }
 
   void begin(Seconds now, const Communicating& phase) override
   {
     const std::shared_ptr<const Footprint> footprint = footprint_of(phase);
-    const Seconds alone = sharing_.add(phase.job, footprint, phase.ideal.total);
+    Seconds alone = sharing_.add(phase.job, footprint, phase.ideal.total);
+    if (corrector_)
+      alone = corrector_->alone(phase, sharing_.estimate_alone(phase.job));
     phases_[phase.job] = {footprint, phase.ideal.total, alone, phase.iterations, now};
   }
 
@@ -27,6 +32,8 @@ public:
     Phase& phase = phases_.at(job);
     count_bytes(now, phase);
     const NetworkReport report{phase.alone};
+    if (corrector_)
+      corrector_->rest(now, job);
     sharing_.remove(job);
     phases_.erase(job);
     return report;
@@ -36,7 +43,8 @@ public:
 
   void update(Seconds now, Pace& pace) override
   {
-    for (const auto& [job, gait] : sharing_.settle()) {
+    const auto changed = sharing_.settle();
+    for (const auto& [job, gait] : corrector_ ? corrected(now) : changed) {
       Phase& phase = phases_.at(job);
       count_bytes(now, phase);
       phase.gait = gait;
@@ -45,6 +53,12 @@ public:
   }
 
   LinkBytes link_bytes() const override { return bytes_; }
+
+  void finish(Results& results) override
+  {
+    if (corrector_)
+      corrector_->finish(results);
+  }
 
 private:
   struct Phase {
@@ -79,6 +93,18 @@ private:
     return placed->footprint;
   }
 
+  std::vector<std::pair<JobIndex, Gait>> corrected(Seconds now)
+  {
+    auto gaits = sharing_.take_touched();
+    for (auto& [job, gait] : gaits) {
+      if (gait.iteration == never)
+        corrector_->rest(now, job);
+      else
+        gait.iteration = corrector_->correct(now, job, sharing_.estimate(job));
+    }
+    return gaits;
+  }
+
   void count_bytes(Seconds now, Phase& phase)
   {
     const Seconds elapsed = now - std::exchange(phase.counted_until, now);
@@ -93,6 +119,7 @@ private:
   Sharing sharing_;
   std::map<JobIndex, Phase> phases_;
   std::vector<std::shared_ptr<Placed>> last_on_node_;
+  std::shared_ptr<Corrector> corrector_;
   LinkBytes bytes_;
 };
 
@@ -101,12 +128,19 @@ private:
 std::unique_ptr<NetworkModel> make_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
                                               std::uint64_t seed)
 {
-  return make_flow_model(std::make_unique<Reducer>(dragonfly, router, seed), dragonfly.nodes);
+  return make_corrected_flow_model(dragonfly, router, seed, nullptr);
 }
 
-std::unique_ptr<NetworkModel> make_flow_model(std::unique_ptr<Reducing> reducer, int nodes)
+std::unique_ptr<NetworkModel> make_flow_model(std::unique_ptr<Reducing> reducer, int nodes,
+                                              std::shared_ptr<Corrector> corrector)
 {
-  return std::make_unique<FlowModel>(std::move(reducer), nodes);
+  return std::make_unique<FlowModel>(std::move(reducer), nodes, std::move(corrector));
+}
+
+std::unique_ptr<NetworkModel> make_corrected_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
+                                                        std::uint64_t seed, std::shared_ptr<Corrector> corrector)
+{
+  return make_flow_model(std::make_unique<Reducer>(dragonfly, router, seed), dragonfly.nodes, std::move(corrector));
 }
 
 } // namespace clustersim

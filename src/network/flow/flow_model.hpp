@@ -1,7 +1,7 @@
 #pragma once
 
+#include "network/flow/estimate.hpp"
 #include "network/flow/exchanges.hpp"
-#include "network/flow/footprint.hpp"
 #include "network/network_model.hpp"
 
 namespace clustersim {
@@ -18,6 +18,24 @@ public:
   virtual Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes) = 0;
 };
 
-std::unique_ptr<NetworkModel> make_flow_model(std::unique_ptr<Reducing> reducer, int nodes);
+/// Has the last word on the iteration times that the flow model finds.
+class Corrector {
+public:
+  virtual ~Corrector() = default;
+
+  /// For a phase that begins: its time on an idle network.
+  virtual Seconds alone(const Communicating& phase, const FlowEstimate& estimate) = 0;
+  /// Holds until the next call for the job, or until `rest`.
+  virtual Seconds correct(Seconds now, JobIndex job, const FlowEstimate& estimate) = 0;
+  /// The job is suspended, or its phase has ended.
+  virtual void rest(Seconds now, JobIndex job) = 0;
+  virtual void finish(Results& results) = 0;
+};
+
+std::unique_ptr<NetworkModel> make_flow_model(std::unique_ptr<Reducing> reducer, int nodes,
+                                              std::shared_ptr<Corrector> corrector = nullptr);
+/// The cluster and the router outlive the model.
+std::unique_ptr<NetworkModel> make_corrected_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
+                                                        std::uint64_t seed, std::shared_ptr<Corrector> corrector);
 
 } // namespace clustersim

@@ -51,6 +51,7 @@ struct Footprint {
   double drift = 1.0 / 3;
   Seconds packet_time = 0; ///< On a link between routers.
   double taper = 1;        ///< How many times faster a node sends than such a link, if it does.
+  int first_global = 0;    ///< Links from this number on join the groups of a Dragonfly.
 
   /// Zero on a link that it does not use.
   Routed<float> load_on(int link) const

@@ -25,6 +25,7 @@ public:
 
   const Topology& topology() const { return topology_; }
   int count() const { return first_global_ + topology_.router_count() * global_ports_; }
+  int first_global() const { return first_global_; }
   bool is_global(int link) const { return link >= first_global_; }
   double seconds_per_byte(int link) const
   {

@@ -70,7 +70,8 @@ Footprint Reducer::reduce(const Exchanges& exchanges, std::span<const int> nodes
   const Dragonfly& shape = *cluster_.dragonfly;
   Footprint footprint{.compute = exchanges.compute,
                       .packet_time = shape.packet_size / shape.global.bandwidth,
-                      .taper = std::max(cluster_.link.bandwidth * shape.nics / shape.local.bandwidth, 1.0)};
+                      .taper = std::max(cluster_.link.bandwidth * shape.nics / shape.local.bandwidth, 1.0),
+                      .first_global = links_.first_global()};
   busy_.clear();
   watched_.clear();
   double messages = 0;

@@ -88,6 +88,7 @@ std::vector<std::pair<JobIndex, Gait>> Sharing::settle()
     for (auto& [job, member] : members_) {
       if (!std::exchange(member.stale, false) || member.speed == 0)
         continue;
+      member.touched = true;
       find_crowding(member);
       const Gait gait = round < rerouting_rounds
                             ? best_gait(member)
@@ -112,6 +113,37 @@ std::vector<std::pair<JobIndex, Gait>> Sharing::settle()
     if (std::exchange(member.reported, member.granted) != member.granted)
       changed.emplace_back(job, member.granted);
   return changed;
+}
+
+std::vector<std::pair<JobIndex, Gait>> Sharing::take_touched()
+{
+  std::vector<std::pair<JobIndex, Gait>> touched;
+  for (auto& [job, member] : members_)
+    if (std::exchange(member.touched, false))
+      touched.emplace_back(job, member.granted);
+  return touched;
+}
+
+FlowEstimate Sharing::estimate(JobIndex job)
+{
+  const Member& member = members_.at(job);
+  const auto sender = [](const Member& one) {
+    return Sender{*one.footprint, one.bursts, one.granted, one.speed, one.shortest};
+  };
+  std::vector<Neighbour> neighbours;
+  for (const Rival& rival : member.rivals)
+    if (rival.member->speed > 0)
+      neighbours.push_back({sender(*rival.member), rival.loads});
+  find_crowding(member);
+  return explain(sender(member), member.ideal, crowding_, neighbours);
+}
+
+FlowEstimate Sharing::estimate_alone(JobIndex job)
+{
+  const Member& member = members_.at(job);
+  crowding_.begin(*member.footprint);
+  return explain({*member.footprint, member.bursts, member.wanted, member.speed, member.shortest}, member.ideal,
+                 crowding_, {});
 }
 
 void Sharing::find_crowding(const Member& member)
@@ -144,6 +176,7 @@ void Sharing::grant(Member& member, Gait gait)
 {
   if (gait == member.granted)
     return;
+  member.touched = true;
   const Gait before = std::exchange(member.granted, gait);
   const double alone = (1 - gait.evasion) / gait.iteration - (1 - before.evasion) / before.iteration;
   const double evading = gait.evasion / gait.iteration - before.evasion / before.iteration;

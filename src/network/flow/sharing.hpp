@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/flow/crowding.hpp"
+#include "network/flow/estimate.hpp"
 
 #include <clustersim/job.hpp>
 
@@ -23,6 +23,12 @@ public:
   void set_speed(JobIndex job, double speed);
   /// Returns the jobs that are new or whose gait has changed.
   std::vector<std::pair<JobIndex, Gait>> settle();
+  /// The jobs whose gait or rivals have changed since the last call, as `settle` left them.
+  std::vector<std::pair<JobIndex, Gait>> take_touched();
+  /// The job must not stand still.
+  FlowEstimate estimate(JobIndex job);
+  /// Of a job that has just been added, on an idle network.
+  FlowEstimate estimate_alone(JobIndex job);
 
 private:
   struct Member;
@@ -40,6 +46,7 @@ private:
     Gait granted;                 ///< The same, unless that would overfill some other link. This is counted in `use_`.
     std::optional<Gait> reported; ///< By `settle`.
     bool stale = true;
+    bool touched = true;
     bool retimed = false; ///< Its speed has changed since `shortest` was found.
     std::vector<Rival> rivals;
     std::vector<Member*> hindered; ///< Those that have it as a rival.

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "network/flow/crowding.hpp"
+#include "predict/runtime_features.hpp"
+
+#include <span>
+
+namespace clustersim {
+
+/// The flow model's iteration time for a job, and how it came about.
+struct FlowEstimate {
+  Seconds iteration = 0;
+  Seconds compute = 0;     ///< The part of it during which no message travels. Below both other times.
+  Seconds undisturbed = 0; ///< At the job's present speed.
+  Features features = {};
+
+  /// The iteration, if the rest of it takes `factor` times as long.
+  Seconds scaled(double factor) const { return std::max(compute + factor * (iteration - compute), undisturbed); }
+  /// The factor that gives this iteration time.
+  double factor_for(Seconds time) const { return (std::max(time, undisturbed) - compute) / (iteration - compute); }
+};
+
+struct Sender {
+  const Footprint& footprint;
+  Bursts bursts;
+  Gait gait;
+  double speed;
+  Seconds alone;
+};
+
+struct Neighbour {
+  Sender sender;
+  std::span<const LinkLoad> loads; ///< Its own, by place in the `watched` of the job that it hinders.
+};
+
+/// `crowding` is at that job. `ideal` is its iteration time at full speed.
+FlowEstimate explain(const Sender& job, Seconds ideal, const Crowding& crowding, std::span<const Neighbour> neighbours);
+
+} // namespace clustersim

@@ -1,0 +1,162 @@
+#include "network/surrogate/learned_corrector.hpp"
+
+#include "power/job_power.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace clustersim {
+namespace {
+
+/// Even the mixes of training fall outside each other's range now and then.
+constexpr double unremarkable_share = 0.01;
+
+class LearnedCorrector final : public Corrector {
+public:
+  LearnedCorrector(RuntimePredictor predictor, const Platform& platform, const Options& options)
+      : predictor_(std::move(predictor)),
+        observers_(options.observers),
+        overrun_(options.overrun),
+        hardware_(platform),
+        powers_(options.apps, false)
+  {
+  }
+
+  Seconds alone(const Communicating& phase, const FlowEstimate& estimate) override
+  {
+    margins_.resize(std::max<std::size_t>(margins_.size(), std::size_t{phase.job} + 1));
+    margins_[phase.job].app = phase.app.name;
+    return estimate.scaled(predictor_.correct(estimate.features).factor);
+  }
+
+  Seconds correct(Seconds now, JobIndex job, const FlowEstimate& estimate) override
+  {
+    rest(now, job);
+    const Correction correction = predictor_.correct(estimate.features);
+    const Seconds iteration = estimate.scaled(correction.factor);
+    spells_[job] = {now, 1 - estimate.scaled(correction.low) / iteration,
+                    estimate.scaled(correction.high) / iteration - 1, correction};
+    return iteration;
+  }
+
+  void rest(Seconds now, JobIndex job) override
+  {
+    const auto entry = spells_.extract(job);
+    if (entry.empty())
+      return;
+    const Spell& spell = entry.mapped();
+    const Seconds elapsed = now - spell.since;
+    margins_[job].below += elapsed * spell.below;
+    margins_[job].above += elapsed * spell.above;
+    time_ += elapsed;
+    if (spell.correction.trust < 1)
+      time_outside_[spell.correction.farthest] += elapsed;
+  }
+
+  void finish(Results& results) override
+  {
+    margins_.resize(results.jobs.size());
+    results.intervals.resize(results.jobs.size());
+    double widths = 0;
+    std::size_t corrected = 0;
+    for (std::size_t index = 0; index < results.jobs.size(); ++index) {
+      const JobResult& job = results.jobs[index];
+      if (job.execution == 0)
+        continue;
+      const auto [low, high] = execution_range(job, results.times[index], margins_[index]);
+      const Joules energy = results.energy.empty() ? 0 : results.energy[index].energy;
+      const Watts draw =
+          energy > 0 && low < high ? draw_in_delay(job, results.times[index], margins_[index].app, energy) : 0;
+      results.intervals[index] = {low, high, energy + (low - job.execution) * draw,
+                                  energy + (high - job.execution) * draw};
+      if (margins_[index].below + margins_[index].above > 0) {
+        widths += (high - low) / job.execution;
+        ++corrected;
+      }
+    }
+    results.summary.estimated_runtime_error =
+        predictor_.error_per_width * widths / static_cast<double>(std::max<std::size_t>(corrected, 1));
+    warn_of_unseen_load(results);
+  }
+
+private:
+  /// A time in which a job's correction stays the same.
+  struct Spell {
+    Seconds since;
+    double below; ///< The interval, as shares of that time.
+    double above;
+    Correction correction;
+  };
+  /// Errors are taken to have the same sign in all of a job's spells.
+  struct Margin {
+    Seconds below = 0;
+    Seconds above = 0;
+    Label app;
+  };
+
+  std::pair<Seconds, Seconds> execution_range(const JobResult& job, const JobTimes& times, Margin margin) const
+  {
+    if (job.state == JobState::killed) // By something other than its progress.
+      return {job.execution, job.execution};
+    const Seconds limit = overrun_ == Overrun::kill ? job.walltime : never;
+    if (job.state == JobState::walltime_reached && limit != never)
+      return {job.execution, job.execution};
+    return {std::min(std::max(job.execution - margin.below, times.undisturbed), job.execution),
+            std::max(std::min(job.execution + margin.above, limit), job.execution)};
+  }
+
+  /// What the job's nodes draw while it communicates, if its application's figures explain its energy. If they do not,
+  /// as under a cap or with a measured draw, its mean.
+  Watts draw_in_delay(const JobResult& job, const JobTimes& times, Label app, Joules energy) const
+  {
+    JobRequest request;
+    request.app = app;
+    const NodeFigures nodes = hardware_.figures(job.allocation);
+    const JobPower power = powers_.of(request, {job.allocation}, nodes);
+    const auto draw = [&](Activity activity) {
+      const DeviceWatts uncapped{never, never};
+      return nodes.idle + nodes.busy_step - power.devices.total(power.idle) +
+             power.devices.total(power.draw(uncapped, power.effect(uncapped).draw, activity));
+    };
+    const Watts mean = energy / job.execution;
+    const Watts explained =
+        draw({times.compute / job.execution, times.communication / job.execution, times.io / job.execution});
+    return std::abs(explained - mean) <= 0.01 * mean ? draw({0, 1, 0}) : mean;
+  }
+
+  void warn_of_unseen_load(Results& results) const
+  {
+    const Seconds outside = std::accumulate(time_outside_.begin(), time_outside_.end(), 0.0);
+    if (outside <= unremarkable_share * time_)
+      return;
+    const std::string& text = results.warnings.emplace_back(fmt::format(
+        "for {:.0f}% of the time of jobs that communicate, the surrogate was outside what it saw in training, most "
+        "often "
+        "in {}; there it fades to the flow estimate",
+        100 * outside / time_, feature::names[std::ranges::max_element(time_outside_) - time_outside_.begin()]));
+    for (const auto& observer : observers_)
+      blaming("an observer", [&] { observer->warn(text); });
+  }
+
+  RuntimePredictor predictor_;
+  std::vector<std::shared_ptr<Observer>> observers_;
+  Overrun overrun_;
+  Hardware hardware_;
+  JobPowers powers_;
+  std::map<JobIndex, Spell> spells_;
+  std::vector<Margin> margins_; ///< By JobIndex.
+  Seconds time_ = 0;            ///< Summed over jobs.
+  Features time_outside_ = {};  ///< By the feature that was farthest out.
+};
+
+} // namespace
+
+std::shared_ptr<Corrector> make_learned_corrector(RuntimePredictor predictor, const Platform& platform,
+                                                  const Options& options)
+{
+  return std::make_shared<LearnedCorrector>(std::move(predictor), platform, options);
+}
+
+} // namespace clustersim
