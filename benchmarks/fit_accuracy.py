@@ -85,7 +85,8 @@ def mistral(data: Path, folder: Path) -> None:
         print(f"{column}: {mean(values):.1%} ({min(values):.1%} to {max(values):.1%})")
     for rule, all_scores in scores.items():
         met = [score for score in all_scores if score is not None]
-        print(f"{rule}: in time in {len(met) / len(all_scores):.0%} of {len(all_scores)}, then {mean(met):.1%} more energy")
+        share = len(met) / len(all_scores)
+        print(f"{rule}: in time in {share:.0%} of {len(all_scores)}, then {mean(met):.1%} more energy")
 
 
 def ml_energy(data: Path, folder: Path) -> None:

@@ -86,6 +86,14 @@ DataSet::DataSet(const DataSource& source, std::span<const ColumnSpec> specs, Ot
     columns_.push_back({std::string(spec.name), table.index_of(columns_.size())});
   read_rows(table, all, specs.size(), source);
   warnings = table.warnings();
+  const auto is_total = [](const Row& row) {
+    const std::string key = column_key(row.cells.front());
+    return key == "total" || key == "totals" || key == "grandtotal";
+  };
+  if (rows.size() > 1 && is_total(rows.back()) && std::ranges::count_if(rows, is_total) == 1) {
+    warn(fmt::format("left out line {}, which looks like a row of totals", rows.back().line));
+    rows.pop_back();
+  }
 }
 
 void DataSet::read_rows(Table& table, std::span<const ColumnSpec> specs, std::size_t strict, const DataSource& source)
