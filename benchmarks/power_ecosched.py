@@ -54,7 +54,16 @@ def replay(system: str, jobs: list[Row], spans: list[Span], table: Path) -> tupl
         )
         lines = (f"{at},0,{app_of(job)},{job['gpu_count']},{CORES // at_once}\n" for at, job in enumerate(jobs))
         (folder / "jobs.csv").write_text("job_id,submit,app,gpus,cores\n" + "".join(lines))
-        options = ["--apps", table.resolve(), "--share-nodes", "--scheduler", "fcfs", "--out", "results", "--quiet"]
+        options = [
+            "--apps",
+            str(table.resolve()),
+            "--share-nodes",
+            "--scheduler",
+            "fcfs",
+            "--out",
+            "results",
+            "--quiet",
+        ]
         subprocess.run([PROGRAM, "run", "node.xml", "jobs.csv", *options], cwd=folder, check=True, capture_output=True)
         summary = json.loads((folder / "results" / "summary.json").read_text())
         ran = sorted(rows_of(folder / "results" / "jobs.csv"), key=lambda row: int(row["job_id"]))

@@ -39,7 +39,7 @@ class Study:
                 sizes = ",".join(job[key] for key in ("submit", "runtime", "walltime", "nodes"))
                 file.write(f"{sizes},{draw.choice(apps)},{draw.randint(0, 1)}\n")
 
-    def run(self, *arguments: str | Path, nodes: int | None = None) -> dict:
+    def run(self, *arguments: str | Path, nodes: int | None = None) -> dict[str, float]:
         props = "".join(f'<prop id="{key}" value="{value}"/>' for key, value in NODE.items())
         machine = self.folder / "machine.xml"
         machine.write_text(
@@ -48,7 +48,7 @@ class Study:
         )
         command = [PROGRAM, "run", machine, self.trace, "--apps", self.options.cap_table, "--out", self.folder]
         subprocess.run([*command, *arguments], check=True, capture_output=True)
-        return json.loads((self.folder / "summary.json").read_text())
+        return dict(json.loads((self.folder / "summary.json").read_text()))
 
     def policies(self) -> None:
         print("| Cap | Policy | Mean execution s | Mean wait h | Energy MWh | Above the cap s |")
@@ -86,13 +86,15 @@ class Study:
                 summary = self.run(*arguments, "--carbon", self.options.carbon)
                 jobs = csv.DictReader((self.folder / "jobs.csv").read_text().splitlines())
                 rows.append((sum(float(job["carbon_g"] or 0) for job in jobs) / 1e6, summary["carbon_kg"] / 1e3))
-                carbon = " | ".join(f"{now:.1f} | {1 - now / easy:.1%}" for now, easy in zip(rows[-1], rows[0]))
+                carbon = " | ".join(
+                    f"{now:.1f} | {1 - now / easy:.1%}" for now, easy in zip(rows[-1], rows[0], strict=True)
+                )
                 print(
                     f"| {summary['utilization']:.0%} | `{scheduler}` | {carbon} | {summary['mean_wait_s'] / 3600:.1f} |"
                 )
 
 
-def above_cap(summary: dict) -> str:
+def above_cap(summary: dict[str, float]) -> str:
     return f"{summary.get('time_above_cap_s') or 0:,.0f}"
 
 

@@ -7,7 +7,7 @@ import gzip
 import subprocess
 import tempfile
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -37,7 +37,7 @@ def rows_of(file: Path) -> Iterator[dict[str, str]]:
 
 def read_jobs(folder: Path) -> list[Job]:
     sampled_ms: Counter[str] = Counter()
-    work: Counter[str] = Counter()
+    work: defaultdict[str, float] = defaultdict(float)
     for row in rows_of(folder / "surf-cpu-samples.csv.gz"):
         sampled_ms[row["id"]] += int(row["duration"])
         work[row["id"]] += int(row["duration"]) * float(row["cpu_usage"])
@@ -67,7 +67,7 @@ def sample_means(steps: list[tuple[float, float]], ends: Iterable[float]) -> lis
 
 
 def total_over_time(jobs: list[Job], amounts: list[float]) -> list[tuple[float, float]]:
-    changes: Counter[float] = Counter()
+    changes: defaultdict[float, float] = defaultdict(float)
     for job, amount in zip(jobs, amounts, strict=True):
         changes[job.start] += amount
         changes[job.start + job.runtime] -= amount
@@ -92,7 +92,7 @@ def simulate(jobs: list[Job], idle: float, held: float, loaded: float) -> list[t
         )
         lines = (f"{job.start},{job.runtime},{job.cores},{idle + held + loaded * job.load}\n" for job in jobs)
         (folder / "week.csv").write_text("submit,runtime,cores,power_w\n" + "".join(lines))
-        command = [PROGRAM, "run", "surf.xml", "week.csv", "--share-nodes", "--out", "results"]
+        command = [str(PROGRAM), "run", "surf.xml", "week.csv", "--share-nodes", "--out", "results"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         return [(float(row["time"]), float(row["power_w"])) for row in rows_of(folder / "results" / "power.csv")]
 
