@@ -98,7 +98,8 @@ DeviceWatts JobPower::draw(DeviceWatts caps, DeviceWatts computing, Activity act
   return {mean(&DeviceWatts::cpu), mean(&DeviceWatts::gpu)};
 }
 
-JobPowers::JobPowers(std::vector<AppModel> apps, bool under_policy) : under_policy_(under_policy)
+JobPowers::JobPowers(std::vector<AppModel> apps, bool under_policy, bool counts_gpus)
+    : under_policy_(under_policy), counts_gpus_(counts_gpus)
 {
   for (AppModel& model : apps) {
     App& app = apps_[model.name];
@@ -125,6 +126,8 @@ JobPower JobPowers::of(const JobRequest& job, const Holding& holding, const Node
   if (const std::optional<Watts> measured = measured_draw(job))
     apply_measurement(power, *measured, holding, nodes);
   power.is_assumed = !known && !power.is_measured;
+  if (counts_gpus_ && job.gpus == 0 && power.is_assumed && power.surface == nullptr)
+    devices.gpus = 0;
 
   const DeviceWatts computing = power.surface && !power.is_measured
                                     ? power.surface->at(no_caps, power.idle, power.uncapped).draw

@@ -34,7 +34,8 @@ struct JobPower {
 class JobPowers {
 public:
   /// `under_policy` says whether devices are held to their highest caps at least.
-  JobPowers(std::vector<AppModel> apps, bool under_policy);
+  /// `counts_gpus` says that the trace names GPUs, so that a job without any uses none.
+  JobPowers(std::vector<AppModel> apps, bool under_policy, bool counts_gpus);
 
   /// Throws InputError for a `power_w` that is not a number.
   JobPower of(const JobRequest& job, const Holding& holding, const NodeFigures& nodes) const;
@@ -47,6 +48,7 @@ private:
 
   std::unordered_map<Label, App> apps_;
   bool under_policy_;
+  bool counts_gpus_;
 };
 
 } // namespace clustersim

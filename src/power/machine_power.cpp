@@ -31,7 +31,7 @@ MachinePower::MachinePower(const Platform& platform, PowerPlan plan, const Optio
       run_(run),
       node_count_(platform.node_count()),
       hardware_(platform),
-      powers_(options.apps, plan.has_policy),
+      powers_(options.apps, plan.has_policy, plan.counts_gpus),
       caps_(std::move(plan.cap)),
       ledger_(platform, plan.start, std::move(plan.carbon)),
       now_(plan.start),

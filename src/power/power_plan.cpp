@@ -67,8 +67,23 @@ void check_cap(const PowerPlan& plan, const Platform& platform, const Hardware& 
     throw InputError(fmt::format("the power cap {} {}, below the {} that {} draws when it is idle; its peak is {}",
                                  plan.cap.next_change(plan.start) < never ? "falls to" : "is", watts(least),
                                  watts(idle), quote(platform.name), watts(peak)));
+  bool has_range = false;
+  bool range_passes_maximum = false;
+  for (const Cluster& cluster : platform.clusters)
+    for (const DevicePower& device : {cluster.power.cpu, cluster.gpus > 0 ? cluster.power.gpu : DevicePower()}) {
+      has_range |= device.highest_cap > 0;
+      range_passes_maximum |= device.highest_cap > device.max;
+    }
   if (least >= peak && least < never)
-    warnings.push_back(fmt::format("the power cap is not below the platform's peak of {}", watts(peak)));
+    warnings.push_back(fmt::format(
+        "the power cap is not below the platform's peak of {}{}", watts(peak),
+        range_passes_maximum
+            ? ", but may still slow jobs: a cap range ends above its device's maximum draw, and policies count caps"
+            : ""));
+  if (least < peak && !has_range)
+    warnings.emplace_back(
+        "the platform has no cpu_cap_range or gpu_cap_range, so no built-in power policy can slow a job: jobs are only "
+        "held back or suspended, and under polca the cap does nothing");
   if (plan.sleep_after == never || least == plan.cap.most_from(plan.start))
     return;
   // A job can be suspended when the cap drops, but a node that is booting cannot.
@@ -115,6 +130,7 @@ std::optional<PowerPlan> plan_power(const Platform& platform, Workload& workload
                  .sleep_after = options.sleep_after,
                  .has_policy = has_cap(options.power_cap) || has_own_policy(options)};
   plan.can_slow_jobs = plan.has_policy || has_pstates(platform);
+  plan.counts_gpus = std::ranges::any_of(workload.jobs, [](const Job& job) { return job.gpus > 0; });
   if (!options.carbon.steps.empty())
     plan.carbon.emplace(options.carbon, options.align, Timeline::Ending::stops, trace);
   if (plan.sleep_after != never)

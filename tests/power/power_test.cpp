@@ -86,6 +86,15 @@ TEST_CASE("an application's draw, conversion loss, switches, PUE and carbon")
   CHECK(results.energy[0].carbon_g == Approx(290'000 / 0.8 * 1.5 / 3.6e6 * 300));
 }
 
+TEST_CASE("a job without GPUs leaves them idle, if the trace counts them")
+{
+  const auto energy = [](const char* rows) {
+    return simulate(gpu_nodes(2), csv(std::string("submit,runtime,nodes,gpus\n") + rows)).energy.at(0).energy;
+  };
+  CHECK(energy("0,100,1,\n") == 100 * 1950);
+  CHECK(energy("0,100,1,0\n0,100,1,1\n") == 100 * (100 + 250 + 4 * 50));
+}
+
 TEST_CASE("draw follows what a job does")
 {
   Platform platform = read_platform("dragonfly-72");

@@ -116,7 +116,8 @@ private:
     const Seconds booked_length = std::min(length, day);
     const Seconds first = (std::floor(view.now() / slot) + 1) * slot;
     booked_.erase(booked_.begin(), booked_.lower_bound(first));
-    const int room = view.platform().node_count() - request.nodes;
+    const double size = view.status(job).size();
+    const double room = view.platform().node_count() - size + 1e-6; // Shares add up with rounding.
 
     Seconds best = never;
     double least = forecast_.mean(view.now(), length) * (1 - min_saving_);
@@ -134,7 +135,7 @@ private:
     if (best == never)
       return false;
     for (Seconds time = best; time < best + booked_length; time += slot)
-      booked_[time] += request.nodes;
+      booked_[time] += size;
     releases_.emplace(best, job);
     return true;
   }
@@ -146,7 +147,7 @@ private:
   double min_saving_;
   std::multimap<Seconds, JobIndex> releases_;
   /// The nodes of delayed jobs, by slot. Without it all would aim at the cleanest hour, and queue into the dirty ones.
-  std::map<Seconds, int> booked_;
+  std::map<Seconds, double> booked_;
 };
 
 } // namespace
