@@ -230,12 +230,14 @@ Results Engine::finish()
   results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
   if (power_)
     power_->finish(results);
-  results.warnings = std::move(warnings_);
   if (rates_) {
     rates_->update(now(), *this);
     rates_->finish(results);
     summarize_times(results);
   }
+  for (const std::string& warning : results.warnings) // The models' own, which observers have not seen.
+    warn(warning);
+  results.warnings = std::move(warnings_);
   return results;
 }
 

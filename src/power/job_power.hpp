@@ -35,7 +35,7 @@ class JobPowers {
 public:
   /// `under_policy` says whether devices are held to their highest caps at least.
   /// `counts_gpus` says that the trace names GPUs, so that a job without any uses none.
-  JobPowers(std::vector<AppModel> apps, bool under_policy, bool counts_gpus);
+  JobPowers(std::vector<AppModel> apps, bool under_policy, bool counts_gpus = false);
 
   /// Throws InputError for a `power_w` that is not a number.
   JobPower of(const JobRequest& job, const Holding& holding, const NodeFigures& nodes) const;

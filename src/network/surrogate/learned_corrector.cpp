@@ -16,11 +16,7 @@ constexpr double unremarkable_share = 0.01;
 class LearnedCorrector final : public Corrector {
 public:
   LearnedCorrector(RuntimePredictor predictor, const Platform& platform, const Options& options)
-      : predictor_(std::move(predictor)),
-        observers_(options.observers),
-        overrun_(options.overrun),
-        hardware_(platform),
-        powers_(options.apps, false)
+      : predictor_(std::move(predictor)), overrun_(options.overrun), hardware_(platform), powers_(options.apps, false)
   {
   }
 
@@ -131,17 +127,14 @@ private:
     const Seconds outside = std::accumulate(time_outside_.begin(), time_outside_.end(), 0.0);
     if (outside <= unremarkable_share * time_)
       return;
-    const std::string& text = results.warnings.emplace_back(fmt::format(
+    results.warnings.emplace_back(fmt::format(
         "for {:.0f}% of the time of jobs that communicate, the surrogate was outside what it saw in training, most "
         "often "
         "in {}; there it fades to the flow estimate",
         100 * outside / time_, feature::names[std::ranges::max_element(time_outside_) - time_outside_.begin()]));
-    for (const auto& observer : observers_)
-      blaming("an observer", [&] { observer->warn(text); });
   }
 
   RuntimePredictor predictor_;
-  std::vector<std::shared_ptr<Observer>> observers_;
   Overrun overrun_;
   Hardware hardware_;
   JobPowers powers_;
