@@ -58,7 +58,9 @@ public:
     }
     const Features features = history.features(query.read_ports(), ends, mean);
     history.open.emplace_back(features, mean);
-    return {mean * std::exp(features.dot(squares_.ldlt().solve(products_)))};
+    // What it foresees passes after the horizon, and far more iterations are to come than have been seen.
+    const double lasting = static_cast<double>(horizon_) / static_cast<double>(horizon_ + 2 * ends.size());
+    return {mean * std::exp(lasting * features.dot(squares_.ldlt().solve(products_)))};
   }
 
 private:

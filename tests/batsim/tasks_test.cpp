@@ -53,7 +53,7 @@ Platform dragonfly(int groups)
   return platform;
 }
 
-Results run(const Platform& platform, const Workload& workload, const char* network = "ideal")
+Results run(const Platform& platform, const Workload& workload, const std::string& network = "ideal")
 {
   return simulate(platform, workload, {.network = network, .router = "minimal"});
 }
