@@ -57,6 +57,9 @@ void fit_runtime(Settings& settings)
   const std::string& out = settings.text("out");
   if (out == "-")
     throw InputError("--out needs a file, since standard output gets the model's errors");
+  if (settings.has("samples") && std::filesystem::absolute(settings.text("samples")).lexically_normal() ==
+                                     std::filesystem::absolute(out).lexically_normal())
+    throw InputError("--samples and --out name the same file");
   std::optional<Output> samples(std::in_place, out);
   samples.reset();
   if (settings.has("samples"))

@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "console.hpp"
 
+#include <fmt/format.h>
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -85,7 +86,8 @@ int dispatch(int argc, char** argv)
   if (!parser.remaining().empty() && parser.get_subcommands().empty())
     throw InputError(unknown_name("command", parser.remaining().front(), names));
   if (fit != nullptr && *fit && fit->get_subcommands().empty())
-    throw InputError(unknown_name("kind of model", fit->remaining().empty() ? "" : fit->remaining().front(), kinds));
+    throw InputError(fit->remaining().empty() ? fmt::format("fit needs a kind of model: {}", fmt::join(kinds, ", "))
+                                              : unknown_name("kind of model", fit->remaining().front(), kinds));
 
   for (const Command& command : commands) {
     const CLI::App& parsed = *parsers[&command - commands.data()];

@@ -32,7 +32,8 @@ void warn_if_slow(const char* model, double count, const char* things, double pe
 {
   if (count / per_second > 1800)
     warnings.push_back(fmt::format(
-        "--network {} will move {:.2g} {}, which takes about {}; --network hybrid, flow and ideal are far faster",
+        "--network {} will move {:.2g} {}, which takes about {}; --network flow and ideal are far faster, and so is "
+        "hybrid for jobs of many iterations",
         model, count, things, format_quantity(count / per_second, Dimension::time)));
 }
 
@@ -98,8 +99,11 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
                      quote(platform.name) +
                      " is not; --network flow and --network simgrid also work on platforms without a Dragonfly, "
                      "and --network ideal on any");
-  if (choice.is("hybrid"))
+  if (choice.is("hybrid")) {
+    warn_if_slow("hybrid", traffic.first_bytes / cluster.dragonfly->packet_size, "packets or more", packets_per_second,
+                 warnings);
     return hybrid_model(cluster, options, router, choice, warnings);
+  }
   if (choice.is("surrogate"))
     return make_surrogate_model(platform, options, router, choice.arguments, warnings);
   if (choice.is("packet")) {

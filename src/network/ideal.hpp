@@ -20,12 +20,14 @@ struct IdealIteration {
 struct Traffic {
   Bytes bytes = 0;
   double messages = 0;
-  int widest = 0; ///< The most nodes of one such job.
+  int widest = 0;        ///< The most nodes of one such job.
+  Bytes first_bytes = 0; ///< In each job's first three iterations, which `hybrid` cannot skip.
 
   /// For `time` of undisturbed iterating.
   void add(const IdealIteration& ideal, Seconds time, int nodes)
   {
     widest = std::max(widest, nodes);
+    first_bytes += ideal.bytes * std::min(time / ideal.total, 3.0);
     bytes += ideal.bytes * time / ideal.total;
     messages += ideal.messages * time / ideal.total;
   }

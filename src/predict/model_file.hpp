@@ -25,7 +25,8 @@ struct ModelFile {
       try {
         return read();
       } catch (const Json::exception& error) {
-        throw InputError("the model is damaged: " + json_error_text(error));
+        const std::string text = json_error_text(error); // The JSON is valid, so only its cause applies.
+        throw InputError("the model is damaged" + text.substr(text.find(':')));
       }
     });
   }

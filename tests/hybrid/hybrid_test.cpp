@@ -30,7 +30,8 @@ Platform powered()
 
 Results run(const char* rows, Options options)
 {
-  options.apps = {app_of("shift", "2us", "shift:distance=8,bytes=16384"), app_of("quick", "3us", "alltoall:bytes=2048"),
+  options.apps = {app_of("flood", "0s", "shift:distance=8,bytes=16384"),
+                  app_of("shift", "2us", "shift:distance=8,bytes=16384"), app_of("quick", "3us", "alltoall:bytes=2048"),
                   app_of("slow", "400us", "alltoall:bytes=32768")};
   const std::string text = std::string("submit,nodes,app,iterations,walltime\n") + rows;
   return simulate(powered(), read_workload(Scratch().write("trace.csv", text)), options);
@@ -58,6 +59,14 @@ TEST_CASE("hybrid agrees with packet within two standard errors, and skips most"
     }
     CHECK(results.summary.node_link_load.value() == Approx(truth.summary.node_link_load.value()).epsilon(0.1));
   }
+}
+
+TEST_CASE("hybrid waits for a saturated network to settle, and for its router to learn")
+{
+  const char* const rows = "0,72,flood,1000,9\n";
+  const char* const router = GENERATE("ugal", "q-adaptive");
+  CHECK(run(rows, {.network = "hybrid", .router = router}).jobs[0].execution ==
+        Approx(run(rows, {.network = "packet", .router = router}).jobs[0].execution).epsilon(0.08));
 }
 
 TEST_CASE("hybrid skips nothing while its predictor is wrong")

@@ -14,8 +14,12 @@ namespace {
 
 /// A check simulates this many more iterations of each job.
 constexpr std::size_t check_iterations = 2;
-/// A router that learns goes on improving for tens of iterations, too slowly for a few to show it.
-constexpr std::size_t more_for_learning = 5;
+/// Queues can take ten iterations to settle, too smoothly for the measured error to show it. So a long skip rests on at
+/// least this share of its iterations, up to this many.
+constexpr double least_share_seen = 1.0 / 64;
+constexpr double enough_seen = 15;
+/// A router that learns goes on improving for so many times as long.
+constexpr double more_for_learning = 4;
 
 /// While iterations are skipped, the packet network and its clock stand still, with every packet, queue and router as
 /// it is. Simulating again is thus one unbroken packet-level run, and needs no warm-up.
@@ -168,11 +172,12 @@ private:
     const Seconds until = clock_ + limit;
     const Seconds reached = packets_->advance(clock_, until);
     const Seconds passed = reached < until ? reached - clock_ : limit;
+    for (const auto& [job, member] : members_)
+      simulated_time_ += member.is_active() ? passed : 0;
     for (auto& [job, member] : members_)
       if (is_in_last_iteration(member) && member.time_to_end(clock_) <= passed)
         complete(job, member);
     clock_ = reached;
-    simulated_time_ += passed * static_cast<double>(members_.size());
     for (const auto& [job, time] : packets_->take_computing()) {
       members_.at(job).computed += time;
       members_.at(job).computed_in_iteration += time;
@@ -228,9 +233,17 @@ private:
   /// Every job must have shown several iterations, so the longest sets the time over which the short ones are judged.
   bool is_trusted() const
   {
-    const std::size_t fewest = settings_.iterations * (packets_->router_learns() ? more_for_learning : 1);
+    Seconds mix_lasts = never;
+    for (const auto& [job, member] : members_)
+      if (member.is_active())
+        mix_lasts = std::min(mix_lasts, (member.total - member.simulated - member.skipped) * member.latest_prediction);
     const auto is_known = [&](const auto& entry) {
-      return !entry.second.is_active() || entry.second.track.iterations() >= std::max(entry.second.wanted, fewest);
+      const Member& member = entry.second;
+      const double to_skip = mix_lasts / std::max(member.latest_prediction, member.ideal.total);
+      const double fewest = std::max<double>(settings_.iterations, std::min(least_share_seen * to_skip, enough_seen));
+      return !member.is_active() ||
+             member.track.iterations() >=
+                 std::max<double>(member.wanted, fewest * (packets_->router_learns() ? more_for_learning : 1));
     };
     const auto is_predicted = [&](const auto& entry) {
       return !entry.second.is_active() || entry.second.track.error() <= settings_.tolerance;
