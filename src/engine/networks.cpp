@@ -58,7 +58,8 @@ std::unique_ptr<NetworkModel> hybrid_model(const Cluster& cluster, const Options
                                            const NetworkSpec& choice, std::vector<std::string>& warnings)
 {
   Choice<Predictor> predictor = choice.predictor;
-  if ((predictor.object = options.predictor))
+  predictor.object = options.predictor;
+  if (options.predictor)
     choice.arguments.warn_if_given("predictor", "Options::predictor takes its place");
   Chosen<Predictor> chosen(predictor, options.registry.predictors, options.seed);
   std::ranges::copy(choice.arguments.warnings(), std::back_inserter(warnings));

@@ -92,6 +92,7 @@ public:
   std::vector<std::pair<JobIndex, Seconds>> take_computing() override
   {
     std::vector<std::pair<JobIndex, Seconds>> times;
+    times.reserve(members_.size());
     for (auto& [job, member] : members_)
       times.emplace_back(job, std::exchange(member.computed, 0));
     return times;
