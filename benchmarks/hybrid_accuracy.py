@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, choices=MACHINES, default=72)
     parser.add_argument("--mixes", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=1, help="the defaults were chosen on seeds from 1000")
-    parser.add_argument("--scale", type=float, default=1, help="of the bytes in flow_accuracy.py")
+    parser.add_argument("--scale", type=float, default=1.0, help="of the bytes in flow_accuracy.py")
     parser.add_argument("--networks", nargs="+", default=["hybrid"])
     parser.add_argument("--cache", type=Path, help="a folder that keeps the packet model's results between calls")
     parser.add_argument("--each", action="store_true", help="also print a row for each mix")

@@ -83,7 +83,8 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
     for seed in range(options.first_seed, options.first_seed + options.mixes):
         trace = folder / "trace.csv"
         trace.write_text(draw_trace(random.Random(seed), options.nodes, options.iterations))
-        command = [PROGRAM, "run", platform, trace, *common, "--placement", PLACEMENTS[seed % len(PLACEMENTS)]]
+        placement = PLACEMENTS[seed % len(PLACEMENTS)]
+        command: list[str | Path] = [PROGRAM, "run", platform, trace, *common, "--placement", placement]
         for network, done in runs.items():
             choice = f"surrogate:model={model}" if network == "surrogate" else network
             out = folder / f"{network}-{options.nodes}-{options.router}-{options.iterations}-{seed}"

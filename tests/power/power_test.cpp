@@ -47,6 +47,7 @@ PowerCap steps(std::vector<TimeSeries::Step> list)
 std::vector<Watts> draws_of(const Results& results)
 {
   std::vector<Watts> draws;
+  draws.reserve(results.power.size());
   for (const PowerSample& sample : results.power)
     draws.push_back(sample.power);
   return draws;

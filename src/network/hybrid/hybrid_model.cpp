@@ -15,9 +15,8 @@ namespace {
 /// A check simulates this many more iterations of each job.
 constexpr std::size_t check_iterations = 2;
 /// Queues can take ten iterations to settle, too smoothly for the measured error to show it. So a long skip rests on at
-/// least this share of its iterations, up to this many.
+/// least this share of its iterations, up to `settle` of them.
 constexpr double least_share_seen = 1.0 / 64;
-constexpr double enough_seen = 15;
 /// A router that learns goes on improving for so many times as long.
 constexpr double more_for_learning = 4;
 
@@ -241,7 +240,8 @@ private:
     const auto is_known = [&](const auto& entry) {
       const Member& member = entry.second;
       const double to_skip = mix_lasts / std::max(member.latest_prediction, member.ideal.total);
-      const double fewest = std::max<double>(settings_.iterations, std::min(least_share_seen * to_skip, enough_seen));
+      const double fewest =
+          std::max<double>(settings_.iterations, std::min<double>(least_share_seen * to_skip, settings_.settle));
       return !member.is_active() ||
              member.track.iterations() >=
                  std::max<double>(member.wanted, fewest * (packets_->router_learns() ? more_for_learning : 1));
@@ -292,12 +292,14 @@ std::vector<Parameter> hybrid_parameters()
   return {{"predictor", "mean", "Of a job's iteration time; its own parameters may follow"},
           {"tolerance", "0.08", "Packets are simulated until every job's measured error is within this"},
           {"iterations", "3", "The fewest iterations of each job that the error is measured on"},
+          {"settle", "15", "Before a long skip each job runs 1/64 of it, up to this many iterations"},
           {"skip", "100", "A check follows a skip of this many times the time simulated since the mix changed"}};
 }
 
 HybridSettings hybrid_settings(const Arguments& arguments)
 {
-  const HybridSettings settings{arguments.number("tolerance"), arguments.count("iterations"), arguments.number("skip")};
+  const HybridSettings settings{arguments.number("tolerance"), arguments.count("iterations"), arguments.count("settle"),
+                                arguments.number("skip")};
   if (!(settings.tolerance >= 0 && settings.tolerance < 1))
     throw InputError("hybrid: tolerance is " + quote(arguments.text("tolerance")) +
                      "; it must be a share from 0 to below 1");

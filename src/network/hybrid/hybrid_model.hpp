@@ -7,6 +7,7 @@ namespace clustersim {
 struct HybridSettings {
   double tolerance;       ///< For each job's measured error.
   std::size_t iterations; ///< The fewest of each job to measure it on.
+  std::size_t settle;     ///< The most that a long skip asks for instead.
   double skip;            ///< The longest skip between checks, over the time simulated since the mix changed.
 };
 
