@@ -77,6 +77,14 @@ struct PowerSample {
   Watts cap = never;
 };
 
+/// What crossed the global links from one group of a Dragonfly to another.
+struct GroupLoad {
+  int from = 0;
+  int to = 0;
+  Bytes bytes = 0;
+  double load = 0; ///< The share of what those links could carry in the makespan.
+};
+
 /// Each member is a key of summary.json; docs/results.md defines them. A figure that no job contributes to is empty.
 struct Summary {
   int nodes = 0;
@@ -139,10 +147,11 @@ struct Results {
   std::vector<PowerSample> power = {}; ///< From the first submission to the last end.
   bool lists_devices = false; ///< jobs.csv gives cores and GPUs, since nodes were shared or GPU counts could vary.
   std::vector<JobInterval> intervals = {}; ///< By JobIndex, under the surrogate network only.
+  std::vector<GroupLoad> group_loads = {}; ///< For every pair, if jobs communicated on a Dragonfly's links.
 };
 
-/// Writes jobs.csv, summary.json and power.csv into `folder`, which is made if need be. Earlier results there are
-/// replaced whole or not at all.
+/// Writes the files of docs/results.md into `folder`, which is made if need be. Earlier results there are replaced
+/// whole or not at all.
 void write_results(const Results& results, const std::filesystem::path& folder);
 
 } // namespace clustersim
