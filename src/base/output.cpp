@@ -75,4 +75,12 @@ void Output::fail_to_write() const
   throw Error(fmt::format("{}: writing failed: {}", target_.string(), std::strerror(errno)));
 }
 
+void make_folder(const fs::path& folder)
+{
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    fail_at(folder.string(), 0, "cannot make the folder for the results: " + error.message());
+}
+
 } // namespace clustersim

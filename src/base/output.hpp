@@ -34,4 +34,7 @@ private:
   std::FILE* file_ = nullptr;
 };
 
+/// With its parents, if need be. Throws InputError.
+void make_folder(const std::filesystem::path& folder);
+
 } // namespace clustersim

@@ -38,14 +38,6 @@ private:
   sigset_t before_{};
 };
 
-void make_folder(const fs::path& folder)
-{
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    fail_at(folder.string(), 0, "cannot make the folder for the results: " + error.message());
-}
-
 bool starts_with(const fs::path& file, std::string_view text)
 {
   std::string start(text.size(), ' ');
