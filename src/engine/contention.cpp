@@ -220,7 +220,7 @@ void Contention::finish(Results& results)
   summary.storage_write_load = load(storage_->carried(IoDirection::write), platform_.storage.write_bandwidth);
   if (!network_)
     return;
-  const LinkBytes bytes = network_->link_bytes();
+  LinkBytes bytes = network_->link_bytes();
   BytesPerSecond node_links = 0;
   for (const Cluster& cluster : platform_.clusters)
     node_links += 2.0 * cluster.nodes * (cluster.dragonfly ? cluster.dragonfly->nics : 1) * cluster.link.bandwidth;
@@ -228,6 +228,13 @@ void Contention::finish(Results& results)
   if (const std::optional<Dragonfly>& shape = platform_.clusters.front().dragonfly) {
     summary.local_link_load = load(bytes.local, 2 * size_of(*shape).local_links * shape->local.bandwidth);
     summary.global_link_load = load(bytes.global, 2 * size_of(*shape).global_links * shape->global.bandwidth);
+    const BytesPerSecond pair_links = shape->links_per_group_pair * shape->global.bandwidth;
+    for (int from = 0; from < shape->groups; ++from)
+      for (int to = 0; to < shape->groups; ++to)
+        if (from != to) {
+          const Bytes crossed = bytes.between(group_pair(*shape, from, to));
+          results.group_loads.push_back({from, to, crossed, load(crossed, pair_links).value_or(0)});
+        }
   }
 }
 

@@ -30,12 +30,22 @@ struct LinkBytes {
   Bytes node = 0; ///< Into the network and out of it.
   Bytes local = 0;
   Bytes global = 0;
+  std::vector<Bytes> between_groups = {}; ///< `global` by `group_pair`. Pairs past its end have carried nothing.
+
+  Bytes& between(std::size_t pair)
+  {
+    if (pair >= between_groups.size())
+      between_groups.resize(pair + 1);
+    return between_groups[pair];
+  }
 
   void add(const LinkBytes& other, double times)
   {
     node += times * other.node;
     local += times * other.local;
     global += times * other.global;
+    for (std::size_t pair = 0; pair < other.between_groups.size(); ++pair)
+      between(pair) += times * other.between_groups[pair];
   }
 };
 

@@ -37,6 +37,12 @@ inline int nodes_per_group(const Dragonfly& shape)
   return shape.chassis_per_group * shape.routers_per_chassis * shape.nodes_per_router;
 }
 
+/// Numbers the ordered pairs of groups. The shape must be within the limits of a Topology.
+inline int group_pair(const Dragonfly& shape, int from, int to)
+{
+  return from * shape.groups + to;
+}
+
 /// In how many groups of the platform's Dragonflies there is one of `nodes`.
 int groups_spanned(const Platform& platform, const NodeSet& nodes);
 

@@ -7,8 +7,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <fstream>
+#include <map>
 
 namespace clustersim {
 namespace {
@@ -38,22 +40,54 @@ private:
   sigset_t before_{};
 };
 
-bool starts_with(const fs::path& file, std::string_view text)
-{
-  std::string start(text.size(), ' ');
-  std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start == text;
-}
+struct Content {
+  const Results& results;
+  const std::optional<std::string>& config;
+};
 
-/// As opposed to a config file, or a series of caps, that the user wrote.
-bool is_saved_config(const fs::path& file)
-{
-  return starts_with(file, "{\n  \"format_version\"");
-}
+/// A file that only some runs write, and whose name a user may have given to something else.
+struct OptionalFile {
+  const char* name;
+  std::string_view start; ///< Ours begins with this.
+  bool (*is_wanted)(const Content& content);
+  void (*write)(const Content& content, Output& output);
 
-bool is_saved_power(const fs::path& file)
+  bool is_ours(const fs::path& folder) const
+  {
+    if (!fs::is_regular_file(folder / name))
+      return false;
+    std::string found(start.size(), ' ');
+    std::ifstream(folder / name).read(found.data(), static_cast<std::streamsize>(found.size()));
+    return found == start;
+  }
+
+  void refuse_if_users(const fs::path& folder) const
+  {
+    if (fs::is_regular_file(folder / name) && !is_ours(folder))
+      fail_at((folder / name).string(), 0,
+              "the results would replace this file of yours; rename it, or choose another folder");
+  }
+};
+
+constexpr std::array optional_files{
+    OptionalFile{"config.json", "{\n  \"format_version\"",
+                 [](const Content& content) { return content.config.has_value(); },
+                 [](const Content& content, Output& output) { output.write(*content.config); }},
+    OptionalFile{"power.csv", "time,power_w,cap_w\n",
+                 [](const Content& content) { return !content.results.power.empty(); },
+                 [](const Content& content, Output& output) { write_power_csv(content.results, output); }},
+    OptionalFile{"groups.csv", "from_group,to_group,bytes,load\n",
+                 [](const Content& content) { return !content.results.group_loads.empty(); },
+                 [](const Content& content, Output& output) { write_groups_csv(content.results, output); }},
+};
+
+void check_place(const fs::path& file, const std::vector<fs::path>& inputs)
 {
-  return starts_with(file, "time,power_w,cap_w\n");
+  std::error_code ignored;
+  for (const fs::path& input : inputs)
+    if (fs::equivalent(input, file, ignored))
+      fail_at(input.string(), 0, "the results would replace this input; choose another folder for them");
+  const Output probe(file);
 }
 
 } // namespace
@@ -61,17 +95,12 @@ bool is_saved_power(const fs::path& file)
 void check_result_folder(const fs::path& folder, const std::vector<fs::path>& inputs)
 {
   make_folder(folder);
-  for (const char* name : {"jobs.csv", "summary.json", "power.csv", "config.json"}) {
-    std::error_code ignored;
-    for (const fs::path& input : inputs)
-      if (fs::equivalent(input, folder / name, ignored))
-        fail_at(input.string(), 0, "the results would replace this input; choose another folder for them");
-    const Output probe(folder / name);
+  for (const char* name : {"jobs.csv", "summary.json"})
+    check_place(folder / name, inputs);
+  for (const OptionalFile& file : optional_files) {
+    check_place(folder / file.name, inputs);
+    file.refuse_if_users(folder);
   }
-  for (const auto& [file, is_ours] :
-       {std::pair{folder / "config.json", &is_saved_config}, {folder / "power.csv", &is_saved_power}})
-    if (fs::is_regular_file(file) && !is_ours(file))
-      fail_at(file.string(), 0, "the results would replace this file of yours; rename it, or choose another folder");
 }
 
 void write_result_folder(const Results& results, const std::optional<std::string>& config, const fs::path& folder)
@@ -83,26 +112,24 @@ void write_result_folder(const Results& results, const std::optional<std::string
   Output summary(folder / "summary.json");
   summary.write(summary_json(results.summary));
   summary.close();
-  std::optional<Output> power;
-  if (!results.power.empty()) {
-    write_power_csv(results, power.emplace(folder / "power.csv"));
-    power->close();
-  }
-  std::optional<Output> options;
-  if (config) {
-    options.emplace(folder / "config.json").write(*config);
-    options->close();
-  }
+  const Content content{results, config};
+  std::map<const OptionalFile*, Output> drafts;
+  for (const OptionalFile& file : optional_files)
+    if (file.is_wanted(content)) {
+      Output& draft = drafts.try_emplace(&file, folder / file.name).first->second;
+      file.write(content, draft);
+      draft.close();
+    }
 
   const Uninterrupted uninterrupted(folder);
-  if (options)
-    options->publish();
-  else if (is_saved_config(folder / "config.json"))
-    fs::remove(folder / "config.json");
-  if (power)
-    power->publish();
-  else if (is_saved_power(folder / "power.csv"))
-    fs::remove(folder / "power.csv");
+  for (const auto& [file, draft] : drafts)
+    file->refuse_if_users(folder);
+  for (const OptionalFile& file : optional_files) {
+    if (const auto draft = drafts.find(&file); draft != drafts.end())
+      draft->second.publish();
+    else if (file.is_ours(folder))
+      fs::remove(folder / file.name);
+  }
   jobs.publish();
   summary.publish();
 }

@@ -61,6 +61,66 @@ TEST_CASE("eight flows share one global link, unless the router spreads them")
   CHECK(run("ugal").jobs[0].execution < 0.75 * shared);
 }
 
+TEST_CASE("the load between groups is counted by direction, and adds up to that of the global links")
+{
+  const std::string network =
+      GENERATE(as<std::string>(), "packet", "flow", "simgrid", "hybrid", "hybrid:iterations=20");
+  CAPTURE(network);
+  Platform platform = read_platform("dragonfly-72");
+  const auto run = [&](const Workload& workload, const char* router) {
+    const Results results = simulate(
+        platform, workload, {.overrun = Overrun::kill, .apps = case_apps(), .network = network, .router = router});
+    REQUIRE(results.group_loads.size() == 72);
+    double loads = 0;
+    for (const GroupLoad& pair : results.group_loads)
+      loads += pair.load;
+    CHECK(loads / 72 == Approx(results.summary.global_link_load.value()).epsilon(1e-6));
+    return results;
+  };
+  // Each group's 8 nodes send 1 MiB to the next group, 20 times.
+  const auto check_ring = [&](const Workload& workload, int groups, BytesPerSecond capacity) {
+    const Results results = run(workload, "minimal");
+    for (const GroupLoad& pair : results.group_loads) {
+      CAPTURE(groups, pair.from, pair.to);
+      const Bytes sent = pair.from < groups && pair.to == (pair.from + 1) % groups ? 20 * 8 * 1048576 : 0;
+      if (network != "hybrid" || sent == 0)
+        CHECK(pair.bytes == Approx(sent).epsilon(1e-6));
+      else if (groups == 2) // Skipped time has no bytes to count, only their rate, which is that of a full link.
+        CHECK(pair.load == Approx(1).epsilon(0.05));
+      CHECK(pair.load == Approx(pair.bytes / capacity / results.jobs[0].execution));
+    }
+  };
+  check_ring(read_workload(source_file("tests/cases/shift.csv")), 2, 25e9);
+  // Jobs that detour, meet, and are killed with messages under way.
+  run(csv("submit,nodes,app,iterations,walltime\n0,20,shift,20,0.001\n0.0003,28,shift,5,1\n"), "ugal");
+  platform.clusters[0].dragonfly.value().links_per_group_pair = 2;
+  check_ring(csv("submit,nodes,app,iterations\n0,24,shift,20\n"), 3, 50e9);
+}
+
+TEST_CASE("groups.csv goes with the results that it belongs to, and replaces no file of the user's")
+{
+  const auto run = [](const char* network) {
+    return simulate(read_platform("dragonfly-72"), read_workload(source_file("tests/cases/shift.csv")),
+                    {.apps = case_apps(), .network = network, .router = "minimal"});
+  };
+  const Results with = run("simgrid");
+  const Results without = run("ideal");
+  const Scratch folder;
+  write_results(with, folder.path());
+  write_results(with, folder.path());
+  CHECK_THAT(read_file(folder / "groups.csv"),
+             Catch::StartsWith("from_group,to_group,bytes,load\n0,1,167772160,0.9") && Catch::EndsWith("\n8,7,0,0\n"));
+  write_results(without, folder.path());
+  CHECK_FALSE(std::filesystem::exists(folder / "groups.csv"));
+
+  folder.write("groups.csv", "user,group\n");
+  write_results(without, folder.path());
+  const std::string jobs = read_file(folder / "jobs.csv");
+  CHECK_THROWS_WITH(write_results(with, folder.path()), Contains("groups.csv: the results would replace this file"));
+  CHECK(read_file(folder / "groups.csv") == "user,group\n");
+  CHECK(read_file(folder / "jobs.csv") == jobs);
+}
+
 TEST_CASE("empty messages take their route's latency, as communication")
 {
   const AppModel across = app_of("x", [](Rank& rank) {

@@ -120,6 +120,11 @@ TEST_CASE("the correction scales the communication time, and the intervals follo
   CHECK(results.summary.estimated_runtime_error == Approx(0.25 * 0.2 * communication / execution).epsilon(0.1));
   CHECK_FALSE(test::has_warning(results, "trained"));
   CHECK_FALSE(test::has_warning(results, "outside"));
+  REQUIRE(results.group_loads.size() == flow.group_loads.size());
+  double loads = 0;
+  for (const GroupLoad& pair : results.group_loads)
+    loads += pair.load;
+  CHECK(loads / static_cast<double>(results.group_loads.size()) == Approx(results.summary.global_link_load.value()));
   write_results(results, folder() / "out");
   const std::string jobs = test::read_file(folder() / "out/jobs.csv");
   CHECK_THAT(jobs, Contains(",execution_time_low,execution_time_high,consumed_energy_low,consumed_energy_high\n"));

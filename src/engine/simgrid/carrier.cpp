@@ -28,6 +28,7 @@ struct Carrier::Flight {
   std::shared_ptr<const std::size_t> tag; ///< Shared by the pieces of a message, which arrives with the last.
   s4u::CommPtr communication = nullptr;
   std::list<Flight>::iterator place = {};
+  double sent = 1; ///< The share of the piece, which is less if it was cancelled.
 };
 
 Carrier::Carrier(SimGridSession& session, std::unique_ptr<Routes> routes)
@@ -98,9 +99,10 @@ void Carrier::land(std::vector<std::size_t>& tags)
   for (const Flight* flight : landed_) {
     const Piece& piece = flight->piece;
     routes_->release(piece);
-    carried_.node += piece.bytes * piece.per_byte.node;
-    carried_.local += piece.bytes * piece.per_byte.local;
-    carried_.global += piece.bytes * piece.per_byte.global;
+    carried_.node += piece.bytes * (piece.per_byte.node * flight->sent);
+    carried_.local += piece.bytes * (piece.per_byte.local * flight->sent);
+    carried_.global += piece.bytes * (piece.per_byte.global * flight->sent);
+    routes_->count_between_groups(piece, piece.bytes * flight->sent, carried_);
     if (flight->tag.use_count() == 1)
       tags.push_back(*flight->tag);
     flights_.erase(flight->place);
@@ -114,9 +116,7 @@ std::vector<std::size_t> Carrier::reset()
   land(tags);
   for (Flight& flight : flights_) {
     const Bytes unsent = flight.communication->get_remaining();
-    const double sent = 1 - unsent / flight.piece.bytes;
-    for (Bytes* links : {&flight.piece.per_byte.node, &flight.piece.per_byte.local, &flight.piece.per_byte.global})
-      *links *= sent;
+    flight.sent = 1 - unsent / flight.piece.bytes;
     flight.communication->cancel();
     landed_.push_back(&flight);
   }

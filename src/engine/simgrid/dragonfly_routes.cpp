@@ -97,6 +97,13 @@ public:
       wires_[wire].under_way -= piece.bytes;
   }
 
+  void count_between_groups(const Piece& piece, Bytes sent, LinkBytes& bytes) const override
+  {
+    for (const int wire : piece.wires)
+      if (wire < links_.count() && links_.is_global(wire))
+        bytes.between(links_.pair_of(wire)) += sent;
+  }
+
 private:
   struct Wire {
     s4u::Link* link = nullptr;

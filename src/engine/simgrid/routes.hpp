@@ -28,6 +28,8 @@ public:
   /// The hosts between which a communication that starts next takes the piece's path.
   virtual Ends prepare(int source, int destination, const Piece& piece) = 0;
   virtual void release(const Piece& /*piece*/) {}
+  /// Adds to `bytes.between_groups`, if the network has groups, for `sent` bytes of the piece.
+  virtual void count_between_groups(const Piece& /*piece*/, Bytes /*sent*/, LinkBytes& /*bytes*/) const {}
 };
 
 /// The platform's own routes.

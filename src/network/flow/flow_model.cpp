@@ -31,6 +31,10 @@ public:
   {
     Phase& phase = phases_.at(job);
     count_bytes(now, phase);
+    // Once a phase: its gait changes far more often, and loads are linear in the evasion.
+    if (phase.iterations_done > 0)
+      reducer_->count_between_groups(*phase.footprint, phase.iterations_done, phase.evaded / phase.iterations_done,
+                                     bytes_);
     const NetworkReport report{phase.alone};
     if (corrector_)
       corrector_->rest(now, job);
@@ -68,6 +72,8 @@ private:
     double iterations_left;
     Seconds counted_until;
     Gait gait = {};
+    double iterations_done = 0;
+    double evaded = 0; ///< The sum of their evasions.
   };
   /// Kept between a job's phases, until another job communicates from one of its nodes.
   struct Placed {
@@ -110,6 +116,8 @@ private:
     const Seconds elapsed = now - std::exchange(phase.counted_until, now);
     const double iterations = std::min(elapsed / phase.gait.iteration, phase.iterations_left);
     phase.iterations_left -= iterations;
+    phase.iterations_done += iterations;
+    phase.evaded += iterations * phase.gait.evasion;
     bytes_.node += iterations * phase.footprint->node_bytes;
     bytes_.local += iterations * phase.footprint->local_bytes.at(phase.gait.evasion);
     bytes_.global += iterations * phase.footprint->global_bytes.at(phase.gait.evasion);

@@ -16,6 +16,11 @@ public:
   virtual Seconds queue_time() const = 0;
   /// `nodes` are in the order of the ranks.
   virtual Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes) = 0;
+  /// Adds to `bytes.between_groups`, if the network has groups. `evasion` is the mean over the iterations.
+  virtual void count_between_groups(const Footprint& /*footprint*/, double /*iterations*/, double /*evasion*/,
+                                    LinkBytes& /*bytes*/) const
+  {
+  }
 };
 
 /// Has the last word on the iteration times that the flow model finds.

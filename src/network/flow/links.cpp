@@ -1,5 +1,7 @@
 #include "network/flow/links.hpp"
 
+#include "platform/dragonfly.hpp"
+
 #include <algorithm>
 
 namespace clustersim {
@@ -11,11 +13,16 @@ Links::Links(const Dragonfly& shape)
       first_global_(first_between_chassis_ + topology_.router_count() * shape.chassis_per_group),
       seconds_per_byte_{1 / (shape.local.bandwidth * shape.links_per_router_pair),
                         1 / (shape.local.bandwidth * shape.links_per_chassis_pair), 1 / shape.global.bandwidth},
-      exits_(topology_.router_count())
+      exits_(topology_.router_count()),
+      pairs_(count() - first_global_)
 {
-  for (int router = 0; router < topology_.router_count(); ++router)
+  for (int router = 0; router < topology_.router_count(); ++router) {
     places_.push_back(
         {router % topology_.routers_per_group() / shape.routers_per_chassis, router % shape.routers_per_chassis});
+    for (int port = topology_.local_port_count(); port < topology_.port_count(router); ++port)
+      pairs_[at_port(router, port) - first_global_] =
+          group_pair(shape, topology_.group_of(router), topology_.group_of(topology_.peer(router, port).router));
+  }
 }
 
 int Links::at_port(int router, int port) const

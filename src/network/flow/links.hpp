@@ -27,6 +27,8 @@ public:
   int count() const { return first_global_ + topology_.router_count() * global_ports_; }
   int first_global() const { return first_global_; }
   bool is_global(int link) const { return link >= first_global_; }
+  /// The `group_pair` that a global link joins.
+  int pair_of(int link) const { return pairs_[link - first_global_]; }
   double seconds_per_byte(int link) const
   {
     return seconds_per_byte_[(link >= first_between_chassis_ ? 1 : 0) + (is_global(link) ? 1 : 0)];
@@ -76,6 +78,7 @@ private:
   std::array<double, 3> seconds_per_byte_;
   std::vector<Place> places_; ///< By router,
   std::vector<Exits> exits_;  ///< and so is this.
+  std::vector<int> pairs_;    ///< By global link.
 };
 
 } // namespace clustersim

@@ -203,6 +203,15 @@ double Reducer::best_share(DetourShare range, Seconds node_time, Routed<Seconds>
   return best;
 }
 
+void Reducer::count_between_groups(const Footprint& footprint, double iterations, double evasion,
+                                   LinkBytes& bytes) const
+{
+  const double bytes_per_busy_second = iterations * cluster_.dragonfly->global.bandwidth;
+  const auto first = std::ranges::lower_bound(footprint.loads, links_.first_global(), {}, &LinkLoad::link);
+  for (const auto& [link, busy] : std::span(first, footprint.loads.end()))
+    bytes.between(links_.pair_of(link)) += bytes_per_busy_second * Routed<double>{busy.alone, busy.evading}.at(evasion);
+}
+
 std::vector<LinkLoad> Reducer::critical_links(Footprint& footprint)
 {
   auto kept = candidates_.begin();

@@ -14,6 +14,8 @@ public:
   int link_count() const override { return links_.count(); }
   Seconds queue_time() const override { return cluster_.dragonfly->vc_buffer / cluster_.dragonfly->global.bandwidth; }
   Footprint reduce(const Exchanges& exchanges, std::span<const int> nodes) override;
+  void count_between_groups(const Footprint& footprint, double iterations, double evasion,
+                            LinkBytes& bytes) const override;
 
 private:
   struct NodeTraffic {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "network/packet/messenger.hpp"
 #include "network/teams.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <fmt/core.h>
 
@@ -15,7 +16,8 @@ namespace {
 class PacketModel final : public PacketLevel, private Transport {
 public:
   PacketModel(const Cluster& dragonfly, const Chosen<Router>& router, std::uint64_t seed)
-      : messenger_(dragonfly, *router.policy, router.title, seed, [this](std::size_t tag) { teams_.on_arrival(tag); }),
+      : shape_(*dragonfly.dragonfly),
+        messenger_(dragonfly, *router.policy, router.title, seed, [this](std::size_t tag) { teams_.on_arrival(tag); }),
         teams_(*this)
   {
     messenger_.on_packet = [this](std::size_t tag, const Packet& packet, Ticks latency) {
@@ -71,11 +73,16 @@ public:
 
   LinkBytes link_bytes() const override
   {
+    const int routers_per_group = shape_.chassis_per_group * shape_.routers_per_chassis;
     LinkBytes bytes;
-    for (const PortCounters& port : messenger_.network().counters())
+    for (const PortCounters& port : messenger_.network().counters()) {
+      const Bytes carried = port.sent + port.waiting;
       (port.kind == PortCounters::Kind::local    ? bytes.local
        : port.kind == PortCounters::Kind::global ? bytes.global
-                                                 : bytes.node) += port.sent + port.waiting;
+                                                 : bytes.node) += carried;
+      if (port.kind == PortCounters::Kind::global)
+        bytes.between(group_pair(shape_, port.from / routers_per_group, port.to / routers_per_group)) += carried;
+    }
     return bytes;
   }
 
@@ -103,6 +110,7 @@ private:
     network().pause();
   }
 
+  Dragonfly shape_;
   Messenger messenger_;
   Teams teams_;
   Ticks completion_ = 0;
