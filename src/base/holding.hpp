@@ -2,6 +2,8 @@
 
 #include <clustersim/node_set.hpp>
 
+#include <algorithm>
+
 namespace clustersim {
 
 /// What a job is given.
@@ -12,5 +14,12 @@ struct Holding {
 
   bool is_shared() const { return cores > 0; }
 };
+
+/// Both have `cores` and `gpus`. A job that holds all GPUs of a node keeps others off it as much as one that holds all
+/// cores.
+double share_of_node(const auto& held, const auto& node)
+{
+  return std::max(1.0 * held.cores / node.cores, node.gpus > 0 ? 1.0 * held.gpus / node.gpus : 0);
+}
 
 } // namespace clustersim

@@ -60,7 +60,7 @@ double Allocator::least_share(const Demand& demand) const
   if (may_share(demand.job))
     for (const NodeKind* kind : demand.suited.kinds)
       if (const Holding part = kinds_.part_of(demand.job, *kind); part.is_shared())
-        least = std::min(least, kind->share(part.cores, part.gpus));
+        least = std::min(least, share_of_node(part, *kind));
   return least;
 }
 
@@ -177,7 +177,7 @@ void Allocator::note(const Job& job)
   const Holding holding = holding_on(job, NodeSet::range(0, job.nodes - 1));
   const PowerClaim claim = gate_->claim(job, holding);
   if (holding.is_shared()) {
-    const double share = kinds_.all().front().share(holding.cores, holding.gpus);
+    const double share = share_of_node(holding, kinds_.all().front());
     least_per_share_ = std::min(least_per_share_, claim.devices / share);
     shared_node_need_ = std::max(claim.nodes, 0.0);
   } else {

@@ -223,7 +223,7 @@ void Contention::finish(Results& results)
   LinkBytes bytes = network_->link_bytes();
   BytesPerSecond node_links = 0;
   for (const Cluster& cluster : platform_.clusters)
-    node_links += 2.0 * cluster.nodes * (cluster.dragonfly ? cluster.dragonfly->nics : 1) * cluster.link.bandwidth;
+    node_links += 2.0 * cluster.nodes * node_bandwidth(cluster);
   summary.node_link_load = load(bytes.node, node_links);
   if (const std::optional<Dragonfly>& shape = platform_.clusters.front().dragonfly) {
     summary.local_link_load = load(bytes.local, 2 * size_of(*shape).local_links * shape->local.bandwidth);

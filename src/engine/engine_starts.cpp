@@ -116,7 +116,7 @@ void Engine::launch(JobIndex job, Holding holding)
   allocator_.take(job, jobs_[job], holding);
   any_shared_ |= holding.is_shared();
   status.cores = holding.is_shared() ? holding.cores : kinds.cores_of(holding.nodes);
-  status.share = holding.is_shared() ? kinds.of(first_of(holding.nodes)).share(holding.cores, holding.gpus) : 1;
+  status.share = holding.is_shared() ? share_of_node(holding, kinds.of(first_of(holding.nodes))) : 1;
   status.start = power_ ? power_->reserve(job, holding) : now();
   status.allocation = std::move(holding.nodes);
   if (has_dragonfly_)

@@ -46,11 +46,12 @@ JobPhase JobPlan::phase(std::size_t number) const
 }
 
 JobPlans::JobPlans(const Platform& platform, std::vector<AppModel> apps)
-    : platform_(platform), best_(platform), apps_(std::move(apps))
+    : platform_(platform),
+      best_(platform),
+      clusters_(platform),
+      speeds_differ_(std::ranges::min_element(platform.clusters, {}, &Cluster::flops)->flops < best_.flops),
+      apps_(std::move(apps))
 {
-  if (std::ranges::min_element(platform.clusters, {}, &Cluster::flops)->flops < best_.flops)
-    for (const Cluster& cluster : platform.clusters)
-      cluster_ends_.push_back(cluster.nodes + (cluster_ends_.empty() ? 0 : cluster_ends_.back()));
   std::ranges::sort(apps_, std::less(), &AppModel::name); // The order of a file's keys must not change the draw.
   for (const AppModel& app : apps_) {
     if (app.name.empty() || !by_name_.emplace(app.name, &app).second)
@@ -173,14 +174,11 @@ std::unique_ptr<ProfilePlan> JobPlans::profile_of(JobIndex index, const Job& job
 
 double JobPlans::speed_of(const NodeSet& nodes) const
 {
-  if (cluster_ends_.empty())
+  if (!speeds_differ_)
     return 1;
-  const auto cluster_of = [&](int node) {
-    return std::ranges::upper_bound(cluster_ends_, node) - cluster_ends_.begin();
-  };
   double flops = best_.flops;
   for (const auto& range : nodes.ranges())
-    for (auto cluster = cluster_of(range.first), last = cluster_of(range.last); cluster <= last; ++cluster)
+    for (auto cluster = clusters_.of(range.first), last = clusters_.of(range.last); cluster <= last; ++cluster)
       flops = std::min(flops, platform_.clusters[cluster].flops);
   return flops / best_.flops;
 }

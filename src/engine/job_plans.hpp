@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/profile_plan.hpp"
+#include "platform/cluster_index.hpp"
 
 #include <clustersim/options.hpp>
 #include <clustersim/workload.hpp>
@@ -63,7 +64,8 @@ private:
 
   const Platform& platform_;
   BestHardware best_;
-  std::vector<int> cluster_ends_; ///< The number after each one's last node. Empty if all nodes are equally fast.
+  ClusterIndex clusters_;
+  bool speeds_differ_;
   std::shared_ptr<const JobPrograms> programs_;
   std::size_t workload_jobs_ = 0;
   std::vector<AppModel> apps_;

@@ -10,6 +10,7 @@
 #include "network/network_spec.hpp"
 #include "network/solo_runs.hpp"
 #include "network/surrogate/surrogate_model.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <fmt/core.h>
 
@@ -82,7 +83,7 @@ std::unique_ptr<NetworkModel> choose_network(const Platform& platform, const Opt
     warnings.emplace_back("the predictor has no effect: only the hybrid network asks one");
   if (!options.export_iterations.empty() && (!choice.is("packet") || traffic.bytes == 0))
     throw InputError("--export-iterations needs --network packet, and jobs that communicate");
-  const bool on_dragonfly = platform.clusters.size() == 1 && platform.clusters.front().dragonfly;
+  const bool on_dragonfly = is_one_dragonfly(platform);
   if (traffic.bytes == 0 && !choice.is("flow"))
     warnings.emplace_back("--network has no effect: no job communicates; --apps gives jobs their messages");
   const char* const no_routing = traffic.bytes == 0   ? "no job communicates"

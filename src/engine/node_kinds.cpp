@@ -24,7 +24,8 @@ std::int64_t divide_up(std::int64_t amount, int by)
 
 } // namespace
 
-NodeKinds::NodeKinds(const Platform& platform, int procs_per_node) : procs_per_node_(procs_per_node)
+NodeKinds::NodeKinds(const Platform& platform, int procs_per_node)
+    : clusters_(platform), procs_per_node_(procs_per_node)
 {
   std::map<std::vector<double>, int> numbers;
   for (const Cluster& cluster : platform.clusters)
@@ -34,10 +35,9 @@ NodeKinds::NodeKinds(const Platform& platform, int procs_per_node) : procs_per_n
     kinds_.push_back({number, static_cast<int>(figures[1]), static_cast<int>(figures[0]), {}});
     cores_differ_ |= kinds_.back().cores != kinds_.front().cores;
   }
-  int end = 0;
   for (const Cluster& cluster : platform.clusters) {
-    const NodeSet nodes = NodeSet::range(end, end + cluster.nodes - 1);
-    cluster_ends_.push_back(end += cluster.nodes);
+    const int end = clusters_.end_of(&cluster - platform.clusters.data());
+    const NodeSet nodes = NodeSet::range(end - cluster.nodes, end - 1);
     kinds_[cluster_kinds_.emplace_back(numbers.at(figures_of(cluster)))].nodes.add(nodes);
     if (cluster.gpus > 0 && kinds_.front().gpus == 0)
       gpu_nodes_.add(nodes);
@@ -46,7 +46,7 @@ NodeKinds::NodeKinds(const Platform& platform, int procs_per_node) : procs_per_n
 
 const NodeKind& NodeKinds::of(int node) const
 {
-  return kinds_[cluster_kinds_[std::ranges::upper_bound(cluster_ends_, node) - cluster_ends_.begin()]];
+  return kinds_[cluster_kinds_[clusters_.of(node)]];
 }
 
 int NodeKinds::cores_of(const NodeSet& nodes) const

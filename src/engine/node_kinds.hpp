@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/holding.hpp"
+#include "platform/cluster_index.hpp"
 
 #include <clustersim/job.hpp>
 #include <clustersim/platform.hpp>
@@ -15,11 +16,6 @@ struct NodeKind {
   int cores;
   int gpus;
   NodeSet nodes;
-
-  double share(int held_cores, int held_gpus) const
-  {
-    return std::max(1.0 * held_cores / cores, gpus > 0 ? 1.0 * held_gpus / gpus : 0);
-  }
 };
 
 /// The nodes that have at least so many cores and GPUs.
@@ -51,7 +47,7 @@ public:
 
 private:
   std::vector<NodeKind> kinds_;
-  std::vector<int> cluster_ends_;
+  ClusterIndex clusters_;
   std::vector<int> cluster_kinds_;
   int procs_per_node_;
   bool cores_differ_ = false;

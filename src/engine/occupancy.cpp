@@ -76,7 +76,7 @@ double Occupancy::largest_share(const NodeSet* avoided) const
       const Room& room = *--after;
       if (avoided != nullptr && avoided->contains(room.node))
         continue;
-      largest = std::max(largest, kind.share(room.cores, room.gpus));
+      largest = std::max(largest, share_of_node(room, kind));
       after = open.lower_bound({room.gpus}); // The others with as many GPUs have fewer cores.
     }
   }
@@ -87,7 +87,7 @@ double Occupancy::share_left(int node, const Holding& part) const
 {
   const NodeKind& kind = kinds_->of(node);
   const Room room = free_.contains(node) ? Room{kind.gpus, kind.cores} : rooms_[node];
-  return room.cores > part.cores ? kind.share(room.cores - part.cores, room.gpus - part.gpus) : 0;
+  return room.cores > part.cores ? share_of_node(Holding{{}, room.cores - part.cores, room.gpus - part.gpus}, kind) : 0;
 }
 
 } // namespace clustersim

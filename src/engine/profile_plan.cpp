@@ -1,6 +1,7 @@
 #include "engine/profile_plan.hpp"
 
 #include "base/instant.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -11,11 +12,9 @@ namespace clustersim {
 
 BestHardware::BestHardware(const Platform& platform)
     : flops(std::ranges::max_element(platform.clusters, {}, &Cluster::flops)->flops),
-      linked(&*std::ranges::max_element(platform.clusters, {},
-                                        [](const Cluster& cluster) {
-                                          const int nics = cluster.dragonfly ? cluster.dragonfly->nics : 1;
-                                          return std::pair(cluster.link.bandwidth * nics, -cluster.link.latency);
-                                        })),
+      linked(&*std::ranges::max_element(
+          platform.clusters, {},
+          [](const Cluster& cluster) { return std::pair(node_bandwidth(cluster), -cluster.link.latency); })),
       storage(&platform.storage)
 {
 }

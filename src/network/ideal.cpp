@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "platform/dragonfly.hpp"
 #include "workload/apps/limits.hpp"
 #include "workload/apps/script.hpp"
 
@@ -101,7 +102,7 @@ Seconds ideal_transfer(Bytes bytes, int steps, const Cluster& cluster)
                     quote(cluster.name)));
   const std::optional<Dragonfly>& dragonfly = cluster.dragonfly;
   const Seconds latency = 2 * cluster.link.latency + (dragonfly ? dragonfly->router_latency : 0);
-  return steps * latency + bytes / (cluster.link.bandwidth * (dragonfly ? dragonfly->nics : 1));
+  return steps * latency + bytes / node_bandwidth(cluster);
 }
 
 IdealIteration ideal_iteration(const AppModel& app, int nodes, const Cluster& cluster)

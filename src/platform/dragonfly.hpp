@@ -37,6 +37,17 @@ inline int nodes_per_group(const Dragonfly& shape)
   return shape.chassis_per_group * shape.routers_per_chassis * shape.nodes_per_router;
 }
 
+inline bool is_one_dragonfly(const Platform& platform)
+{
+  return platform.clusters.size() == 1 && platform.clusters.front().dragonfly;
+}
+
+/// Of all links of one node together, in each direction. Only a Dragonfly's nodes can have several.
+inline BytesPerSecond node_bandwidth(const Cluster& cluster)
+{
+  return cluster.link.bandwidth * (cluster.dragonfly ? cluster.dragonfly->nics : 1);
+}
+
 /// Numbers the ordered pairs of groups. The shape must be within the limits of a Topology.
 inline int group_pair(const Dragonfly& shape, int from, int to)
 {

@@ -66,11 +66,9 @@ bool has_pstates(const Platform& platform)
   return std::ranges::any_of(platform.clusters, [](const Cluster& cluster) { return cluster.power.states.size() > 1; });
 }
 
-Hardware::Hardware(const Platform& platform) : platform_(platform)
+Hardware::Hardware(const Platform& platform) : platform_(platform), clusters_(platform)
 {
-  int end = 0;
   for (const Cluster& cluster : platform.clusters) {
-    cluster_ends_.push_back(end += cluster.nodes);
     switches_.idle += cluster.switches * cluster.switch_power.idle;
     switches_.max += cluster.switches * cluster.switch_power.max;
     idle_ += cluster.nodes * figures_of(cluster, cluster.power.first_state).idle;
@@ -86,7 +84,7 @@ Hardware::Hardware(const Platform& platform) : platform_(platform)
 
 const Cluster& Hardware::cluster_of(int node) const
 {
-  return platform_.clusters[std::ranges::upper_bound(cluster_ends_, node) - cluster_ends_.begin()];
+  return platform_.clusters[clusters_.of(node)];
 }
 
 int Hardware::state_of(int node, const Cluster& cluster) const
@@ -100,7 +98,7 @@ void Hardware::for_each_run(const NodeSet& nodes, const Visit& visit) const
   for (const NodeSet::Range& range : nodes.ranges()) {
     for (int first = range.first; first <= range.last;) {
       const Cluster& cluster = cluster_of(first);
-      const int limit = std::min(range.last + 1, cluster_ends_[&cluster - platform_.clusters.data()]);
+      const int limit = std::min(range.last + 1, clusters_.end_of(&cluster - platform_.clusters.data()));
       int end = states_.empty() ? limit : first + 1;
       while (end < limit && states_[end] == states_[first])
         ++end;
@@ -139,7 +137,7 @@ Watts Hardware::idle(int node) const
 
 bool Hardware::set_pstate(const NodeSet& nodes, int state)
 {
-  if (!nodes.empty() && nodes.ranges().back().last >= cluster_ends_.back())
+  if (!nodes.empty() && nodes.ranges().back().last >= clusters_.node_count())
     throw InputError("the nodes " + quote(nodes.to_string()) + " are not all in the machine");
   bool changes = false;
   for_each_run(nodes, [&](const Cluster& cluster, int present, int /*count*/) {
@@ -154,7 +152,7 @@ bool Hardware::set_pstate(const NodeSet& nodes, int state)
   if (!changes)
     return false;
   idle_ -= figures(nodes).idle;
-  states_.resize(cluster_ends_.back(), -1);
+  states_.resize(clusters_.node_count(), -1);
   for (const NodeSet::Range& range : nodes.ranges())
     std::fill_n(states_.begin() + range.first, range.size(), state);
   idle_ += figures(nodes).idle;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/cluster_index.hpp"
+
 #include <clustersim/node_set.hpp>
 #include <clustersim/platform.hpp>
 
@@ -49,8 +51,8 @@ private:
   int state_of(int node, const Cluster& cluster) const;
 
   const Platform& platform_;
-  std::vector<int> cluster_ends_; ///< The number after each one's last node.
-  std::vector<int> states_;       ///< By node; empty until a state is set.
+  ClusterIndex clusters_;
+  std::vector<int> states_; ///< By node; empty until a state is set.
   DevicePower switches_;
   Watts idle_ = 0;
   Watts peak_ = 0;

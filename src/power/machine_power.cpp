@@ -1,6 +1,7 @@
 // Keeps the books of the jobs that hold nodes.
 #include "power/machine_power.hpp"
 
+#include "base/node_sets.hpp"
 #include "base/text.hpp"
 
 #include <fmt/core.h>
@@ -9,22 +10,6 @@
 #include <utility>
 
 namespace clustersim {
-namespace {
-
-bool overlap(NodeSet one, const NodeSet& other)
-{
-  const int size = one.size();
-  one.remove(other);
-  return one.size() < size;
-}
-
-/// A job that holds all GPUs of a node keeps others off it as much as one that holds all cores.
-double share_of_node(const Holding& holding, const NodeFigures& node)
-{
-  return std::max(holding.cores / node.cores, node.gpus > 0 ? holding.gpus / node.gpus : 0);
-}
-
-} // namespace
 
 MachinePower::MachinePower(const Platform& platform, PowerPlan plan, const Options& options, PoweredRun& run)
     : platform_(platform),
@@ -64,7 +49,7 @@ Seconds MachinePower::reserve(JobIndex job, const Holding& holding)
   holders_.push_back(job);
   describe(job, entry);
   if (holding.is_shared())
-    ++shared_nodes_[holding.nodes.ranges().front().first].holders;
+    ++shared_nodes_[first_of(holding.nodes)].holders;
   const Seconds ready = sleep_ ? sleep_->hold(holding.nodes, now_) : now_;
   if (ready > now_)
     for_waking_.change(entry.for_waking, std::max(awake_need(entry.power, entry.nodes, holding),
@@ -83,7 +68,7 @@ void MachinePower::begin(JobIndex job)
   ledger_.open(job, is_shared ? share_of_node(entry.holding, entry.nodes) : entry.nodes.nodes, entry.power.is_assumed);
   set_state(job, State::running);
   if (is_shared) {
-    const int node = entry.holding.nodes.ranges().front().first;
+    const int node = first_of(entry.holding.nodes);
     shared_nodes_[node].jobs.push_back(job);
     split_shared_node(node);
   }
@@ -177,7 +162,7 @@ void MachinePower::end(JobIndex job)
   holders_.erase(job);
   bool frees_nodes = true;
   if (entry.holding.is_shared()) {
-    const auto shared = shared_nodes_.find(entry.holding.nodes.ranges().front().first);
+    const auto shared = shared_nodes_.find(first_of(entry.holding.nodes));
     std::erase(shared->second.jobs, job);
     split_shared_node(shared->first);
     frees_nodes = --shared->second.holders == 0;
@@ -202,7 +187,7 @@ void MachinePower::set_pstate(const NodeSet& nodes, int state, const std::string
     sleep_->refresh(nodes);
   for (const JobIndex job : holders_) {
     Entry& entry = entries_[job];
-    if (!overlap(entry.holding.nodes, nodes))
+    if (intersection(entry.holding.nodes, nodes).empty())
       continue;
     describe(job, entry);
     if (entry.state != State::waking)

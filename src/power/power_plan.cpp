@@ -56,11 +56,10 @@ Timeline cap_of(const Options& options, Watts peak, Timeline::TraceSpan trace)
   return Timeline(cap.share_of_peak != 0 ? cap.share_of_peak * peak : cap.watts);
 }
 
-void check_cap(const PowerPlan& plan, const Platform& platform, const Hardware& hardware,
+void check_cap(const PowerPlan& plan, const Platform& platform, const Hardware& hardware, Watts peak,
                std::vector<std::string>& warnings)
 {
   const double efficiency = 1 - platform.conversion_loss;
-  const Watts peak = (hardware.peak() + hardware.switches().max) / efficiency;
   const Watts idle = (hardware.idle() + hardware.switches().max) / efficiency;
   const Watts least = plan.cap.least_from(plan.start);
   if (!(least >= idle * (1 - cap_rounding)))
@@ -135,7 +134,7 @@ std::optional<PowerPlan> plan_power(const Platform& platform, Workload& workload
     plan.carbon.emplace(options.carbon, options.align, Timeline::Ending::stops, trace);
   if (plan.sleep_after != never)
     check_sleep(platform, plan.sleep_after);
-  check_cap(plan, platform, hardware, warnings);
+  check_cap(plan, platform, hardware, peak, warnings);
   for (const TimeSeries* series : {&options.power_cap.series, &options.carbon})
     warnings.insert(warnings.end(), series->warnings.begin(), series->warnings.end());
   return plan;

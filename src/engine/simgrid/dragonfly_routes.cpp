@@ -1,6 +1,7 @@
 #include "engine/simgrid/routes.hpp"
 #include "network/flow/links.hpp"
 #include "network/routers/detours.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <fmt/core.h>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
@@ -112,8 +113,7 @@ private:
 
   BytesPerSecond bandwidth_of(int wire) const
   {
-    return wire < links_.count() ? 1 / links_.seconds_per_byte(wire)
-                                 : cluster_.link.bandwidth * topology().shape().nics;
+    return wire < links_.count() ? 1 / links_.seconds_per_byte(wire) : node_bandwidth(cluster_);
   }
 
   Piece draw_path(int source, int destination, Bytes bytes)

@@ -2,6 +2,7 @@
 
 #include "engine/simgrid/carrier.hpp"
 #include "network/teams.hpp"
+#include "platform/dragonfly.hpp"
 
 #include <algorithm>
 #include <set>
@@ -99,8 +100,7 @@ private:
 std::unique_ptr<NetworkModel> make_simgrid_model(const Platform& platform, const Chosen<Router>& router,
                                                  SimGridSession& session, std::uint64_t seed)
 {
-  const bool is_dragonfly = platform.clusters.size() == 1 && platform.clusters.front().dragonfly;
-  return std::make_unique<SimGridModel>(session, is_dragonfly
+  return std::make_unique<SimGridModel>(session, is_one_dragonfly(platform)
                                                      ? make_dragonfly_routes(platform.clusters.front(), router, seed)
                                                      : make_fixed_routes(session.simgrid_fabric(platform)));
 }

@@ -1,5 +1,6 @@
 #include "network/flow/flow_model.hpp"
 
+#include "base/node_sets.hpp"
 #include "network/flow/reducer.hpp"
 #include "network/flow/sharing.hpp"
 
@@ -85,7 +86,7 @@ private:
 
   std::shared_ptr<const Footprint> footprint_of(const Communicating& phase)
   {
-    const std::shared_ptr<Placed>& last = last_on_node_[phase.nodes.ranges().front().first];
+    const std::shared_ptr<Placed>& last = last_on_node_[first_of(phase.nodes)];
     if (last && last->footprint && last->job == phase.job && last->app == &phase.app && last->nodes == phase.nodes)
       return last->footprint;
     const std::vector<int> nodes = phase.nodes.nodes();

@@ -1,5 +1,7 @@
 #include "network/flow/reducer.hpp"
 
+#include "platform/dragonfly.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -70,7 +72,7 @@ Footprint Reducer::reduce(const Exchanges& exchanges, std::span<const int> nodes
   const Dragonfly& shape = *cluster_.dragonfly;
   Footprint footprint{.compute = exchanges.compute,
                       .packet_time = shape.packet_size / shape.global.bandwidth,
-                      .taper = std::max(cluster_.link.bandwidth * shape.nics / shape.local.bandwidth, 1.0),
+                      .taper = std::max(node_bandwidth(cluster_) / shape.local.bandwidth, 1.0),
                       .first_global = links_.first_global()};
   busy_.clear();
   watched_.clear();
@@ -115,7 +117,7 @@ Reducer::NodeTraffic Reducer::gather_demands(const Exchange& exchange, std::span
         demands_.push_back({router, target, to_router_.of(target)});
   }
   const Bytes most = std::max(std::ranges::max(sent), std::ranges::max(received));
-  return {total, largest, most / (cluster_.link.bandwidth * topology.shape().nics)};
+  return {total, largest, most / node_bandwidth(cluster_)};
 }
 
 /// Fills `carried_`, and returns the shares of detours that are open to this step.

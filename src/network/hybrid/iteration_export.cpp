@@ -1,7 +1,6 @@
 #include "network/hybrid/iteration_export.hpp"
 
 #include "base/csv_writer.hpp"
-#include "base/input.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,18 +14,11 @@ namespace {
 constexpr double samples_per_iteration = 8;
 constexpr std::size_t most_samples = 64;
 
-std::filesystem::path made(const std::filesystem::path& folder)
-{
-  if (std::error_code error; !std::filesystem::create_directories(folder, error) && error)
-    fail_at(folder.string(), 0, "cannot make the folder for the export: " + error.message());
-  return folder;
-}
-
 class IterationExport final : public NetworkModel {
 public:
   IterationExport(std::unique_ptr<PacketLevel> packets, const std::filesystem::path& folder)
       : packets_(std::move(packets)),
-        ports_(made(folder) / "ports.csv"),
+        ports_(folder / "ports.csv"),
         iterations_(folder / "iterations.csv"),
         counters_(folder / "counters.csv"),
         version_(folder / "export.json")
@@ -173,6 +165,7 @@ private:
 std::unique_ptr<NetworkModel> with_iteration_export(std::unique_ptr<PacketLevel> packets,
                                                     const std::filesystem::path& folder)
 {
+  make_folder(folder);
   return std::make_unique<IterationExport>(std::move(packets), folder);
 }
 
