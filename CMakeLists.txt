@@ -31,6 +31,7 @@ add_subdirectory(src)
 add_subdirectory(apps)
 add_subdirectory(fuzz)
 include(cmake/Install.cmake)
+include(cmake/Packaging.cmake)
 
 if(CLUSTERSIM_TESTS)
   enable_testing()

@@ -2,6 +2,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# With paths relative to the checkout, ccache serves one checkout from another's build. A configured base_dir stands.
+[ -n "$(env -u CCACHE_BASEDIR ccache --get-config base_dir 2>/dev/null)" ] || export CCACHE_BASEDIR=$PWD
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   local package missing=() as_root=()

@@ -9,4 +9,4 @@ install_packages g++ cmake ninja-build ccache pkg-config libsimgrid-dev libboost
 generator=(-G Ninja)
 [ ! -f build/CMakeCache.txt ] || generator=() # Keeps that of a build folder which was made by hand.
 cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
-cmake --build build --parallel "$(nproc)" --target clustersim_cli
+cmake --build build --parallel "$(nproc)" --target clustersim_cli clustersim_manual
