@@ -11,3 +11,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+# D3 3.5 and its licence go into every report.
+find_file(D3_SCRIPT d3.min.js PATH_SUFFIXES share/javascript/d3 REQUIRED)
+find_file(D3_LICENCE libjs-d3/copyright PATH_SUFFIXES share/doc REQUIRED)

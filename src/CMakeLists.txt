@@ -1,5 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 
+file(GLOB page CONFIGURE_DEPENDS report/page/*)
+add_custom_command(OUTPUT report_page.cpp
+  COMMAND ${CMAKE_COMMAND} -DPAGE_DIR=${CMAKE_CURRENT_SOURCE_DIR}/report/page -DD3_SCRIPT=${D3_SCRIPT}
+    -DD3_LICENCE=${D3_LICENCE} -DOUTPUT=report_page.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake
+  DEPENDS ${page} ${D3_SCRIPT} ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake
+  VERBATIM)
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
+
 # Shared, so that the program and the plug-ins that it loads use one copy.
 add_library(clustersim SHARED ${sources})
 add_library(clustersim::clustersim ALIAS clustersim)
@@ -9,7 +17,7 @@ target_include_directories(clustersim
   PRIVATE .)
 target_link_libraries(clustersim PRIVATE
   PkgConfig::SimGrid PkgConfig::TinyXml LibArchive::LibArchive fmt::fmt nlohmann_json::nlohmann_json date::date-tz
-  Eigen3::Eigen  ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  Eigen3::Eigen ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 # Vector instructions sum in another order, so fitted models would depend on the processor.
 target_compile_definitions(clustersim PRIVATE EIGEN_DONT_VECTORIZE)
 # Lets calls within the library be inlined and direct, as in a static one.

@@ -36,6 +36,9 @@ struct Side {
 bool looks_like_result(Input& input);
 /// Reads a jobs.csv, and the summary.json that belongs to it if there is one. Throws InputError.
 Side read_result(Input& input);
+/// The numbers of a summary.json, infinite for null. Nothing if there is no such file, or if another program wrote it.
+/// Throws InputError for a newer format.
+std::vector<std::pair<std::string, double>> read_summary(const std::filesystem::path& file);
 /// The jobs.csv of a folder, else `path` itself.
 std::filesystem::path jobs_file(const std::filesystem::path& path);
 Side recorded_in(const Workload& workload, std::string name);

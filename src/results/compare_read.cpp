@@ -29,26 +29,6 @@ constexpr std::array<ColumnSpec, column_count> specs{{{measure_columns[wait], Ce
                                                       {"final_state"},
                                                       {"submission_time", CellKind::time}}};
 
-/// Nothing if there is no such file, or if another program wrote it. Refuses a newer format.
-std::vector<std::pair<std::string, double>> read_summary(const fs::path& file)
-{
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored))
-    return {};
-  Input input(file);
-  const JsonFile json(input);
-  if (!json.root.contains("format_version"))
-    return {};
-  if (const Json& version = json.root["format_version"];
-      !version.is_number_integer() || version < 1 || version > result_format_version)
-    throw InputError(fmt::format("{}: these results have format_version {}, and this clustersim reads up to {}",
-                                 json.place_of("format_version"), quote(version.dump()), result_format_version));
-  std::vector<std::pair<std::string, double>> figures;
-  for (const auto& [key, value] : json.root.items())
-    if (key != "format_version" && (value.is_number() || value.is_null()))
-      figures.emplace_back(key, value.is_null() ? never : value.get<double>());
-  return figures;
-}
-
 Seconds read_time(Table& table, std::size_t column)
 {
   const auto time = table.value(column);
@@ -76,6 +56,25 @@ Record read_record(Table& table)
 }
 
 } // namespace
+
+std::vector<std::pair<std::string, double>> read_summary(const fs::path& file)
+{
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored))
+    return {};
+  Input input(file);
+  const JsonFile json(input);
+  if (!json.root.contains("format_version"))
+    return {};
+  if (const Json& version = json.root["format_version"];
+      !version.is_number_integer() || version < 1 || version > result_format_version)
+    throw InputError(fmt::format("{}: these results have format_version {}, and this clustersim reads up to {}",
+                                 json.place_of("format_version"), quote(version.dump()), result_format_version));
+  std::vector<std::pair<std::string, double>> figures;
+  for (const auto& [key, value] : json.root.items())
+    if (key != "format_version" && (value.is_number() || value.is_null()))
+      figures.emplace_back(key, value.is_null() ? never : value.get<double>());
+  return figures;
+}
 
 fs::path jobs_file(const fs::path& path)
 {
