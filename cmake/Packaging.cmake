@@ -27,6 +27,6 @@ foreach(folder BINDIR LIBDIR DOCDIR)
 endforeach()
 # Debian packages whose code is compiled into ours, so that their notices go with every copy.
 set(CPACK_CLUSTERSIM_COMPILED_IN libboost1.74-dev libcli11-dev libeigen3-dev libhowardhinnant-date-dev libfmt-dev
-  libspdlog-dev nlohmann-json3-dev)
+  libjs-d3 libspdlog-dev nlohmann-json3-dev)
 
 include(CPack)

@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 status=$(dpkg-query -W -f='${db:Status-Status}' clustersim 2>/dev/null || true)
 if [ "${status:-not-installed}" != not-installed ]; then
-  echo "A clustersim package is already installed. This test would replace and remove it, so remove it yourself first." >&2
+  echo "A clustersim package is installed. This test would replace and remove it, so remove it yourself first." >&2
   exit 1
 fi
 install_packages git man-db

@@ -7,7 +7,8 @@ holds() { grep -F -- "$1" >/dev/null; }
 
 clustersim list platforms | holds "$prefix/share/clustersim/platforms"
 clustersim run theta theta-like --apps mix --out results --quiet
-test "$(grep -c SUCCESSFULLY results/jobs.csv)" = "$(grep -c '^ *[0-9]' "$prefix/share/clustersim/traces/theta-like.swf")"
+jobs=$(grep -c '^ *[0-9]' "$prefix/share/clustersim/traces/theta-like.swf")
+test "$(grep -c SUCCESSFULLY results/jobs.csv)" = "$jobs"
 clustersim report results --out r.html
 holds '</html>' <r.html
 
