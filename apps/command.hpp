@@ -19,6 +19,7 @@ Command list_command();
 Command generate_command();
 Command convert_command();
 Command compare_command();
+Command sweep_command();
 Command report_command();
 Command fit_caps_command();
 Command fit_llm_energy_command();

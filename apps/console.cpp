@@ -23,9 +23,7 @@ spdlog::logger& log()
 void print(std::string_view text)
 {
   std::fflush(stdout); // A plug-in may have printed.
-  Output output("-");
-  output.write(text);
-  output.publish();
+  write_file("-", text);
 }
 
 void print_warnings(const std::vector<std::string>& warnings)

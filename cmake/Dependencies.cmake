@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 # The engine resets SimGrid between runs through symbols of this exact release (src/engine/simgrid_session.cpp).
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid=3.32)
 pkg_check_modules(TinyXml REQUIRED IMPORTED_TARGET tinyxml2)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(LibArchive REQUIRED)
 find_package(date REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)

@@ -17,7 +17,7 @@ target_include_directories(clustersim
   PRIVATE .)
 target_link_libraries(clustersim PRIVATE
   PkgConfig::SimGrid PkgConfig::TinyXml LibArchive::LibArchive fmt::fmt nlohmann_json::nlohmann_json date::date-tz
-  Eigen3::Eigen ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  Eigen3::Eigen PkgConfig::XxHash ZLIB::ZLIB ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 # Vector instructions sum in another order, so fitted models would depend on the processor.
 target_compile_definitions(clustersim PRIVATE EIGEN_DONT_VECTORIZE)
 # Lets calls within the library be inlined and direct, as in a static one.

@@ -31,6 +31,7 @@ foreach(plugin faulty future)
   target_link_libraries(${plugin} PRIVATE clustersim)
 endforeach()
 add_dependencies(predict_tests clustersim_cli)
+add_dependencies(sweep_tests clustersim_cli faulty)
 add_dependencies(cli_tests clustersim_cli faulty future)
 
 add_executable(simgrid_energy power/peer/simgrid_energy.cpp)

@@ -1,6 +1,7 @@
 #include "base/input.hpp"
 
 #include "base/limits.hpp"
+#include "base/opened_files.hpp"
 #include "base/quantity.hpp"
 
 #include <clustersim/error.hpp>
@@ -46,6 +47,7 @@ void fail_at(std::string_view file, std::size_t line, std::string_view message)
 Input::Input(const std::filesystem::path& file)
     : name_(file == "-" ? "standard input" : file.string()), archive_(new_decompressor(), archive_read_free)
 {
+  OpenedFiles::note(file);
   if (file != "-" && access(file.c_str(), R_OK) != 0)
     fail(fmt::format("cannot read the file: {}", std::strerror(errno)));
   if (file != "-" && std::filesystem::is_directory(file))

@@ -15,14 +15,19 @@ namespace fs = std::filesystem;
 
 fs::path data_folder()
 {
+  return (library_file().parent_path() / CLUSTERSIM_DATA_FROM_LIBRARY).lexically_normal();
+}
+
+} // namespace
+
+fs::path library_file()
+{
   static const char anchor = 0;
   Dl_info library{};
   dladdr(&anchor, &library);
   std::error_code ignored; // Then nothing is shipped.
-  return (fs::canonical(library.dli_fname, ignored).parent_path() / CLUSTERSIM_DATA_FROM_LIBRARY).lexically_normal();
+  return fs::canonical(library.dli_fname, ignored);
 }
-
-} // namespace
 
 std::string_view version()
 {

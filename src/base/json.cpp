@@ -8,6 +8,23 @@
 #include <sstream>
 
 namespace clustersim {
+namespace {
+
+/// Counts the keys that come before that of `member`.
+bool find_member(const Json& value, const Json& member, std::size_t& keys)
+{
+  if (value.is_structured())
+    for (const Json& child : value) {
+      if (&child == &member)
+        return true;
+      keys += value.is_object() ? 1 : 0;
+      if (find_member(child, member, keys))
+        return true;
+    }
+  return false;
+}
+
+} // namespace
 
 JsonFile::JsonFile(Input& input) : name(input.name())
 {
@@ -36,6 +53,7 @@ JsonFile::JsonFile(Input& input) : name(input.name())
         fail_at(name, current_line(), "the key " + quote(key) + " is given twice");
       if (keys.back().size() > limits::settings_keys)
         fail_at(name, current_line(), "an object has more than the limit of " + count_of(limits::settings_keys, "key"));
+      key_lines.push_back(current_line());
       if (depth == 1)
         lines[key] = current_line();
     }
@@ -51,6 +69,12 @@ JsonFile::JsonFile(Input& input) : name(input.name())
 std::string JsonFile::place_of(const std::string& key) const
 {
   return name + ":" + std::to_string(lines.at(key));
+}
+
+std::string JsonFile::place_of_member(const Json& member) const
+{
+  std::size_t keys = 0;
+  return find_member(root, member, keys) ? name + ":" + std::to_string(key_lines.at(keys)) : name;
 }
 
 std::string json_error_text(const std::exception& error)

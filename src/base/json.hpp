@@ -8,7 +8,7 @@ namespace clustersim {
 
 using Json = nlohmann::ordered_json;
 
-/// A JSON file of settings, in which comments are allowed. Knows the line of each top-level key, for messages.
+/// A JSON file of settings, in which comments are allowed. Knows the line of each key, for messages.
 struct JsonFile {
   /// Throws InputError for bad syntax, a repeated key, or a file past the limits.
   explicit JsonFile(Input& input);
@@ -16,9 +16,13 @@ struct JsonFile {
   /// "FILE:LINE" of a key of the top-level object.
   std::string place_of(const std::string& key) const;
 
+  /// The same of the key of `member`, at any depth of `root`. Takes time by the size of the file.
+  std::string place_of_member(const Json& member) const;
+
   std::string name;
   Json root;
   std::map<std::string, std::size_t> lines;
+  std::vector<std::size_t> key_lines; ///< Of all keys, in the order of the file.
 };
 
 /// The library's message, without its error code and position.

@@ -75,6 +75,13 @@ void Output::fail_to_write() const
   throw Error(fmt::format("{}: writing failed: {}", target_.string(), std::strerror(errno)));
 }
 
+void write_file(const fs::path& file, std::string_view text)
+{
+  Output output(file);
+  output.write(text);
+  output.publish();
+}
+
 void make_folder(const fs::path& folder)
 {
   std::error_code error;

@@ -34,6 +34,8 @@ private:
   std::FILE* file_ = nullptr;
 };
 
+/// Through an `Output`.
+void write_file(const std::filesystem::path& file, std::string_view text);
 /// With its parents, if need be. Throws InputError.
 void make_folder(const std::filesystem::path& folder);
 

@@ -43,22 +43,6 @@ const std::map<std::string_view, StorageProp> storage_props{
     {"burst_buffer_bw", {&Storage::burst_buffer_bandwidth, Dimension::bandwidth}},
 };
 
-const std::vector<std::string>& known_props()
-{
-  static const auto names = [] {
-    const auto others = split_words(
-        "role gpus base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
-        "wattage_per_state wattage_off sleep_pstates sleep_transition wake_transition switches conversion_loss pue");
-    std::vector<std::string> all(others.begin(), others.end());
-    for (const auto& [name, setter] : dragonfly_props)
-      all.emplace_back(name);
-    for (const auto& [name, prop] : storage_props)
-      all.emplace_back(name);
-    return all;
-  }();
-  return names;
-}
-
 bool is_known(std::string_view name)
 {
   return std::ranges::find(known_props(), name) != known_props().end();
@@ -81,6 +65,22 @@ bool is_compute_role(const XmlValue& role)
 }
 
 } // namespace
+
+const std::vector<std::string>& known_props()
+{
+  static const auto names = [] {
+    const auto others = split_words(
+        "role gpus base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
+        "wattage_per_state wattage_off sleep_pstates sleep_transition wake_transition switches conversion_loss pue");
+    std::vector<std::string> all(others.begin(), others.end());
+    for (const auto& [name, setter] : dragonfly_props)
+      all.emplace_back(name);
+    for (const auto& [name, prop] : storage_props)
+      all.emplace_back(name);
+    return all;
+  }();
+  return names;
+}
 
 bool PropReader::read(const XmlElement& element, Cluster& cluster)
 {

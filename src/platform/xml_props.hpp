@@ -6,6 +6,9 @@
 
 namespace clustersim {
 
+/// The names of those that have an effect.
+const std::vector<std::string>& known_props();
+
 /// Reads the `<prop>` elements of one document, to whose text it refers.
 class PropReader {
 public:

@@ -38,9 +38,7 @@ void write_model_file(const ModelFile& model, const std::filesystem::path& file)
                   {"trained_on", model.trained_on},
                   {"held_out", model.held_out},
                   {"parameters", model.parameters}};
-  Output output(file);
-  output.write(root.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
-  output.publish();
+  write_file(file, root.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 } // namespace clustersim

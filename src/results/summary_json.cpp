@@ -1,11 +1,12 @@
 #include "base/text.hpp"
+#include "results/summary_figures.hpp"
 #include "results/writers.hpp"
 
 namespace clustersim {
 
-std::string summary_json(const Summary& summary)
+std::vector<std::pair<std::string_view, std::optional<double>>> summary_figures(const Summary& summary)
 {
-  const std::initializer_list<std::pair<std::string_view, std::optional<double>>> figures{
+  return {
       {"format_version", result_format_version},
       {"nodes", summary.nodes},
       {"jobs_completed", summary.jobs_completed},
@@ -56,8 +57,12 @@ std::string summary_json(const Summary& summary)
       {"simulated_share", summary.simulated_share},
       {"estimated_runtime_error", summary.estimated_runtime_error},
   };
+}
+
+std::string summary_json(const Summary& summary)
+{
   std::string json;
-  for (const auto& [key, value] : figures)
+  for (const auto& [key, value] : summary_figures(summary))
     json.append(json.empty() ? "{" : ",").append("\n  \"").append(key).append("\": ") +=
         value ? format_number(*value) : "null";
   return json + "\n}\n";

@@ -52,9 +52,10 @@ std::string saved_path(const Option& option, const fs::path& path)
   return fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
 }
 
-/// Calls `move` on the value if it is a path, or on the path in "NAME:model=FILE".
-template <class Move>
-std::string with_paths_moved(const Option& option, const std::string& text, const Move& move)
+} // namespace
+
+std::string with_paths_moved(const Option& option, const std::string& text,
+                             const std::function<std::string(const std::string&)>& move)
 {
   if (option.names_file(text))
     return move(text);
@@ -71,38 +72,47 @@ std::string with_paths_moved(const Option& option, const std::string& text, cons
   return text;
 }
 
-} // namespace
-
-void load_config(const fs::path& file, Settings& settings)
+void check_config(const JsonFile& config)
 {
-  Input input(file);
-  const JsonFile config(input);
   if (!config.root.is_object())
     fail_at(config.name, 0, R"(a config file is a JSON object, such as {"platform": "theta", "trace": "jobs.swf"})");
   if (const auto version = config.root.find("format_version"); version != config.root.end())
     if (!version->is_number_integer() || *version < 1 || *version > result_format_version)
       throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
                                    config.place_of("format_version"), quote(version->dump()), result_format_version));
+}
 
+std::vector<std::string> config_values(const Option& option, const Json& given, const std::string& origin,
+                                       const fs::path& folder)
+{
+  std::vector<std::string> values;
+  for (const Json& value : option.is(Option::repeated) && given.is_array() ? given : Json::array({given})) {
+    const std::string text = in_context(origin, [&] { return text_of(option, value); });
+    values.push_back(
+        with_paths_moved(option, text, [&](const std::string& path) { return locate(option, path, folder); }));
+  }
+  return values;
+}
+
+void load_config(const fs::path& file, Settings& settings)
+{
+  Input input(file);
+  const JsonFile config(input);
+  check_config(config);
   std::set<std::string> seen;
   for (const auto& item : config.root.items()) {
     if (item.key() == "format_version")
       continue;
     const std::string place = config.place_of(item.key());
+    if (item.key() == "vary" || item.key() == "cases")
+      throw InputError(place + ": this is the spec of a sweep; give it to 'clustersim sweep'");
     const Option& option = *in_context(place, [&] { return &settings.option(item.key()); });
     const std::string origin = place + ": " + option.name;
     if (option.name == "config" || !seen.insert(option.name).second)
       throw InputError(origin + (option.name == "config" ? ": a config file cannot name another" : ": given twice"));
     if (settings.given(option.name) || item.value().is_null())
       continue;
-    std::vector<std::string> values;
-    const bool is_list = option.is(Option::repeated) && item.value().is_array();
-    for (const Json& value : is_list ? item.value() : Json::array({item.value()})) {
-      const std::string text = in_context(origin, [&] { return text_of(option, value); });
-      values.push_back(with_paths_moved(
-          option, text, [&](const std::string& path) { return locate(option, path, file.parent_path()); }));
-    }
-    settings.set(option.name, std::move(values), origin);
+    settings.set(option.name, config_values(option, item.value(), origin, file.parent_path()), origin);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include "network/network_spec.hpp"
+#include "platform/overrides.hpp"
 #include "results/result_folder.hpp"
 #include "run/config_file.hpp"
 #include "run/power_options.hpp"
@@ -16,6 +17,8 @@ std::string policy_spec(const Settings& settings, const PolicyNames& names)
   settings.parse(names.kind(), [&](std::string_view spec) { return names.parse(spec); });
   return settings.text(names.kind());
 }
+
+} // namespace
 
 Options options_of(const Settings& settings)
 {
@@ -38,7 +41,10 @@ Options options_of(const Settings& settings)
   return options;
 }
 
-} // namespace
+Platform platform_of(const Settings& settings)
+{
+  return read_platform(settings.text("platform"), settings.all("prop"));
+}
 
 Registry registry_of(const Settings& settings)
 {
@@ -49,9 +55,7 @@ Registry registry_of(const Settings& settings)
 }
 
 Run::Run(const Settings& settings)
-    : options_(options_of(settings)),
-      platform_(read_platform(settings.text("platform"))),
-      workload_(load_trace(settings))
+    : options_(options_of(settings)), platform_(platform_of(settings)), workload_(load_trace(settings))
 {
   AppMerger merger;
   for (const std::string& file : settings.all("apps")) {

@@ -8,6 +8,9 @@ namespace clustersim {
 
 /// The built-in policies, and those of the option "plugin".
 Registry registry_of(const Settings& settings);
+/// All but the applications.
+Options options_of(const Settings& settings);
+Platform platform_of(const Settings& settings);
 
 /// A run as `run_options()` describe it, with everything read and checked.
 class Run {

@@ -14,6 +14,7 @@ std::vector<Option> run_options()
   std::vector<Option> options{
       {"platform", "PLATFORM", "SimGrid XML, or the name of a shipped platform", "", Option::positional | Option::path},
       {"trace", "TRACE", "The jobs to replay; - for standard input", "", Option::positional | Option::path},
+      {"prop", "NAME=VALUE", "Change a prop of the platform, or an attribute such as bw", "", Option::repeated},
       {"scheduler", "POLICY", "NAME or NAME:key=value,...; see 'clustersim list'", "easy", Option::policy},
       {"placement", "POLICY", "Which free nodes a job gets", "first-fit"},
       {"apps", "FILE", "Application models, or the name of a shipped file", "", Option::path | Option::repeated},

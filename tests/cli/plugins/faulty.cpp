@@ -1,5 +1,8 @@
 #include <clustersim/plugin.hpp>
 
+#include <unistd.h>
+
+#include <csignal>
 #include <stdexcept>
 
 namespace {
@@ -8,6 +11,19 @@ using namespace clustersim;
 
 struct Throwing : Scheduler {
   void schedule(SchedulerView& /*view*/) override { throw std::runtime_error("out of ideas"); }
+};
+
+/// As under the kernel's out-of-memory killer.
+struct Crashing : Scheduler {
+  void schedule(SchedulerView& /*view*/) override { std::raise(SIGKILL); }
+};
+
+struct Hanging : Scheduler {
+  void schedule(SchedulerView& /*view*/) override
+  {
+    if (write(STDOUT_FILENO, "hanging\n", 8) > 0)
+      sleep(60);
+  }
 };
 
 struct Idle : Scheduler {
@@ -32,6 +48,8 @@ struct Ring : Router {
 CLUSTERSIM_PLUGIN(registry)
 {
   registry.schedulers.add<Throwing>({"throwing", ""});
+  registry.schedulers.add<Crashing>({"crashing", ""});
+  registry.schedulers.add<Hanging>({"hanging", ""});
   registry.schedulers.add<Idle>({"idle", ""});
   registry.routers.add<Ring>({"ring", ""});
   registry.placements.add<TakeAll>({"take-all", ""});

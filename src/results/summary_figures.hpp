@@ -1,0 +1,10 @@
+#pragma once
+
+#include <clustersim/results.hpp>
+
+namespace clustersim {
+
+/// The keys and values of summary.json, in its order.
+std::vector<std::pair<std::string_view, std::optional<double>>> summary_figures(const Summary& summary);
+
+} // namespace clustersim

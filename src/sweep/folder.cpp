@@ -1,0 +1,218 @@
+#include "sweep/folder.hpp"
+
+#include "base/json.hpp"
+#include "base/output.hpp"
+#include "base/random_name.hpp"
+#include "base/text.hpp"
+#include "sweep/tables.hpp"
+
+#include <clustersim/error.hpp>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+
+namespace clustersim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Null or discarded unless the file is there and whole.
+Json read_own_json(const fs::path& file)
+{
+  std::ifstream stream(file);
+  return stream ? Json::parse(stream, nullptr, false) : Json();
+}
+
+std::string dump(const Json& value)
+{
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void write_plan(const SweepPlan& plan, Output& output)
+{
+  output.write(fmt::format("{{\n\"format_version\": {},\n\"varied\": {},\n\"runs\": [", sweep_format_version,
+                           dump(plan.varied)));
+  for (const SweepPlan::Row& row : plan.rows)
+    output.write((&row == plan.rows.data() ? "\n" : ",\n") + dump(Json::array({row.run, row.labels})));
+  output.write("\n]}\n");
+}
+
+} // namespace
+
+std::vector<std::string> lines_of(const fs::path& file)
+{
+  std::vector<std::string> lines;
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);)
+    lines.push_back(line);
+  return lines;
+}
+
+SweepFolder::SweepFolder(fs::path folder) : folder_(std::move(folder))
+{
+  if (folder_ == "-")
+    throw InputError("--out needs a folder, since a sweep writes several files");
+  // The lock is made before anything else, and so marks a folder as a sweep's.
+  std::error_code ignored;
+  if (fs::exists(folder_ / "sweep.lock", ignored) && !fs::exists(folder_ / "sweep.json", ignored))
+    return;
+  if (const Json plan = read_own_json(folder_ / "sweep.json"); plan.contains("varied") && plan.contains("runs")) {
+    if (const Json version = plan.value("format_version", Json());
+        !version.is_number_integer() || version > sweep_format_version)
+      fail_at((folder_ / "sweep.json").string(), 0,
+              fmt::format("format_version is {}, and this clustersim reads up to {}", quote(dump(version)),
+                          sweep_format_version));
+    return;
+  }
+  for (const char* name : {"sweep.json", "results.csv", "means.csv", "runs", "failed", "drafts", "slurm"})
+    if (fs::exists(folder_ / name, ignored))
+      fail_at((folder_ / name).string(), 0, "a sweep needs this name for itself; choose another folder for it");
+}
+
+SweepFolder::~SweepFolder()
+{
+  if (lock_ >= 0)
+    close(lock_);
+}
+
+bool SweepFolder::lock(bool waits)
+{
+  make_folder(folder_);
+  const fs::path file = folder_ / "sweep.lock";
+  if (lock_ < 0 && (lock_ = open(file.c_str(), O_RDWR | O_CREAT, 0666)) < 0)
+    fail_at(file.string(), 0, fmt::format("cannot write the file: {}", std::strerror(errno)));
+  // Some shared file systems have no locks. Two sweeps then repeat or disturb each other's runs, but keep no wrong one.
+  return flock(lock_, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0 || errno != EWOULDBLOCK;
+}
+
+SweepPlan SweepFolder::read_plan() const
+{
+  const fs::path file = folder_ / "sweep.json";
+  const Json json = read_own_json(file);
+  if (json.is_null())
+    fail_at(folder_.string(), 0, "no sweep has been started in this folder");
+  try {
+    SweepPlan plan{json.at("varied").get<std::vector<std::string>>()};
+    for (const Json& row : json.at("runs")) {
+      plan.rows.push_back({row.at(0).get<std::string>(), row.at(1).get<std::vector<std::string>>()});
+      if (plan.rows.back().labels.size() != plan.varied.size())
+        fail_at(file.string(), plan.rows.size() + 4, "the file is damaged; start the sweep again to rewrite it");
+    }
+    return plan;
+  } catch (const Json::exception&) {
+    fail_at(file.string(), 0, "the file is damaged; start the sweep again to rewrite it");
+  }
+}
+
+std::vector<std::string> SweepFolder::publish(const SweepPlan& plan, const std::vector<RunRecord>& records) const
+{
+  Output rows(folder_ / "sweep.json");
+  write_plan(plan, rows);
+  rows.close();
+  Output results(folder_ / "results.csv");
+  write_results_table(plan, records, results);
+  results.close();
+  Output means(folder_ / "means.csv");
+  std::vector<std::string> notes = write_means_table(plan, records, means);
+  means.close();
+  for (Output* output : {&rows, &means, &results})
+    output->publish();
+  return notes;
+}
+
+RunRecord SweepFolder::record(const std::string& run) const
+{
+  if (const Json summary = read_own_json(folder_ / "runs" / run / "summary.json"); summary.is_object()) {
+    RunRecord record{RunRecord::Status::done};
+    for (const auto& [key, value] : summary.items())
+      record.summary.emplace_back(key, value.is_number() ? std::optional(value.get<double>()) : std::nullopt);
+    return record;
+  }
+  const Json failure = read_own_json(folder_ / "failed" / (run + ".json"));
+  if (!failure.contains("message") || !failure["message"].is_string())
+    return {};
+  if (const Json limit = failure.value("time_limit_s", Json()); limit.is_number())
+    return {RunRecord::Status::timed_out, failure["message"], limit};
+  return {RunRecord::Status::failed, failure["message"]};
+}
+
+std::vector<RunRecord> SweepFolder::records(const SweepPlan& plan) const
+{
+  std::vector<RunRecord> all;
+  all.reserve(plan.rows.size());
+  for (const SweepPlan::Row& row : plan.rows)
+    all.push_back(record(row.run));
+  return all;
+}
+
+std::vector<std::string> SweepFolder::warnings(const std::string& run) const
+{
+  return lines_of(folder_ / "runs" / run / "warnings.txt");
+}
+
+bool SweepFolder::has_summary(const std::string& run) const
+{
+  std::error_code ignored;
+  return fs::exists(folder_ / "runs" / run / "summary.json", ignored);
+}
+
+bool SweepFolder::is_to_do(const std::string& run, Seconds time_limit, bool summaries_only) const
+{
+  const RunRecord before = record(run);
+  if (std::error_code ignored; before.status == RunRecord::Status::done)
+    return !summaries_only && !fs::exists(folder_ / "runs" / run / "jobs.csv", ignored);
+  return before.status != RunRecord::Status::timed_out || time_limit > before.time_limit;
+}
+
+fs::path SweepFolder::make_draft(const std::string& run) const
+{
+  fs::path draft = folder_ / "drafts" / (run + "." + random_name());
+  fs::create_directories(draft);
+  return draft;
+}
+
+void SweepFolder::keep(const std::string& run, const fs::path& draft) const
+{
+  const fs::path target = folder_ / "runs" / run;
+  fs::create_directories(target.parent_path());
+  std::error_code error;
+  fs::rename(draft, target, error);
+  if (error == std::errc::directory_not_empty) {
+    // It was run before, with the same results but for a summary only. That goes last, as the mark of a whole run.
+    for (const fs::directory_entry& file : std::vector(fs::directory_iterator(draft), {}))
+      if (file.path().filename() != "summary.json" && file.path().filename() != "jobs.csv")
+        fs::rename(file, target / file.path().filename());
+    fs::rename(draft / "jobs.csv", target / "jobs.csv", error);
+    fs::rename(draft / "summary.json", target / "summary.json");
+    fs::remove(draft);
+  } else if (error) {
+    throw Error(target.string() + ": writing failed: " + error.message());
+  }
+  fs::remove(folder_ / "failed" / (run + ".json"));
+}
+
+void SweepFolder::note_failure(const std::string& run, const RunRecord& record) const
+{
+  fs::create_directories(folder_ / "failed");
+  Json failure{{"message", record.message}};
+  if (record.status == RunRecord::Status::timed_out)
+    failure["time_limit_s"] = record.time_limit;
+  write_file(folder_ / "failed" / (run + ".json"), dump(failure) + "\n");
+}
+
+void SweepFolder::remove_drafts() const
+{
+  std::error_code ignored; // They only take room.
+  fs::remove_all(folder_ / "drafts", ignored);
+  for (const fs::directory_entry& entry : std::vector(fs::directory_iterator(folder_), {}))
+    for (const char* table : {".sweep.json.", ".results.csv.", ".means.csv."})
+      if (entry.path().filename().string().starts_with(table) && entry.path().extension() == ".part")
+        fs::remove(entry, ignored);
+}
+
+} // namespace clustersim

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <clustersim/units.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clustersim {
+
+/// Of sweep.json and all that is beside it.
+inline constexpr int sweep_format_version = 1;
+
+/// The rows of a sweep's table.
+struct SweepPlan {
+  struct Row {
+    std::string run; ///< Its identity. Rows can share one.
+    std::vector<std::string> labels;
+
+    bool operator==(const Row&) const = default;
+  };
+
+  std::vector<std::string> varied;
+  std::vector<Row> rows;
+};
+
+/// How far a run has come.
+struct RunRecord {
+  enum class Status { pending, done, failed, timed_out };
+
+  Status status = Status::pending;
+  std::string message = {};
+  Seconds time_limit = never; ///< That it did not end within.
+  std::vector<std::pair<std::string, std::optional<double>>> summary = {};
+};
+
+/// Of a file that a sweep wrote; none if it is not there.
+std::vector<std::string> lines_of(const std::filesystem::path& file);
+
+/// Where a sweep is kept. A run's folder appears under runs/ by one rename when it is whole, so that no way of ending
+/// a sweep leaves part of a result. Methods throw Error if they cannot write.
+class SweepFolder {
+public:
+  /// Throws InputError if a sweep would replace files there that are not a sweep's.
+  explicit SweepFolder(std::filesystem::path folder);
+  ~SweepFolder();
+  SweepFolder(const SweepFolder&) = delete;
+  SweepFolder& operator=(const SweepFolder&) = delete;
+
+  const std::filesystem::path& path() const { return folder_; }
+  /// Makes the folder, and keeps other sweeps out of it while this process or a child lives. False if one is in it and
+  /// `waits` is false.
+  bool lock(bool waits);
+
+  /// Throws InputError if there is none.
+  SweepPlan read_plan() const;
+  /// Writes the plan, results.csv and means.csv. Returns what the user should be told about the means.
+  std::vector<std::string> publish(const SweepPlan& plan, const std::vector<RunRecord>& records) const;
+
+  RunRecord record(const std::string& run) const;
+  std::vector<RunRecord> records(const SweepPlan& plan) const;
+  std::vector<std::string> warnings(const std::string& run) const;
+  bool has_summary(const std::string& run) const;
+  /// False if it has all the files that are wanted, or has not ended within as long a limit before.
+  bool is_to_do(const std::string& run, Seconds time_limit, bool summaries_only) const;
+  /// A new folder for its results, that no other process uses.
+  std::filesystem::path make_draft(const std::string& run) const;
+  void keep(const std::string& run, const std::filesystem::path& draft) const;
+  void note_failure(const std::string& run, const RunRecord& record) const;
+  /// What killed processes have left. Only while no run is going on.
+  void remove_drafts() const;
+
+private:
+  std::filesystem::path folder_;
+  int lock_ = -1;
+};
+
+} // namespace clustersim

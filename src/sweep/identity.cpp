@@ -1,0 +1,97 @@
+#include "sweep/identity.hpp"
+
+#include "base/input.hpp"
+#include "base/installation.hpp"
+#include "base/opened_files.hpp"
+#include "run/config_file.hpp"
+#include "run/run.hpp"
+#include "run/run_options.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <cstring>
+#include <fstream>
+
+namespace clustersim {
+namespace {
+
+namespace fs = std::filesystem;
+
+auto stamp_of(const fs::path& file)
+{
+  std::error_code ignored; // A file that has gone gets a stamp that no file has.
+  return std::pair{fs::file_size(file, ignored), fs::last_write_time(file, ignored)};
+}
+
+std::string digest_of_file(const fs::path& file)
+{
+  if (std::error_code ignored; file == "-" || (fs::exists(file, ignored) && !fs::is_regular_file(file, ignored)))
+    fail_at(file.string(), 0, "each run of a sweep reads its inputs, so this must be a plain file");
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream)
+    fail_at(file.string(), 0, fmt::format("cannot open the file: {}", std::strerror(errno)));
+  XXH64_hash_t hash = 0;
+  for (std::vector<char> block(1 << 18); stream.read(block.data(), std::ssize(block)).gcount() > 0;)
+    hash = XXH3_64bits_withSeed(block.data(), stream.gcount(), hash);
+  return fmt::format("{:016x}", hash);
+}
+
+} // namespace
+
+std::string digest_of(std::string_view text)
+{
+  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+template <class Visit>
+std::string Identities::describe(const RunSpec& run, const Visit& visit)
+{
+  static const std::vector<Option> options = run_options();
+  std::string text;
+  for (const Option& option : options)
+    for (const std::string& value : run.all(option.name)) {
+      if (value == option.default_value)
+        continue;
+      in_context(run.options.at(option.name).origin, [&] {
+        text.append(option.name).append("=").append(with_paths_moved(option, value, visit)) += '\0';
+        if (option.name == "apps")
+          for (const fs::path& named : files_of_apps(value, run))
+            text += visit(named);
+      });
+    }
+  return text;
+}
+
+std::string Identities::of(const RunSpec& run)
+{
+  static const fs::path library = library_file();
+  const auto name_and_content = [&](const fs::path& path) { return path.filename().string() + file(path).digest; };
+  return digest_of(std::string(version()) + file(library).digest + describe(run, name_and_content));
+}
+
+std::string Identities::changed_input(const RunSpec& run)
+{
+  std::string changed;
+  describe(run, [&](const fs::path& path) { return stamp_of(path) == file(path).stamp ? "" : changed = path; });
+  return changed;
+}
+
+const Identities::File& Identities::file(const fs::path& path)
+{
+  if (const auto known = files_.find(path.native()); known != files_.end())
+    return known->second;
+  const auto stamp = stamp_of(path); // Before the content, so that a change while that is read shows.
+  return files_[path] = File{digest_of_file(path), stamp};
+}
+
+const std::vector<fs::path>& Identities::files_of_apps(const std::string& path, const RunSpec& run)
+{
+  if (const auto known = apps_.find(path); known != apps_.end())
+    return known->second;
+  const OpenedFiles opened;
+  read_apps(path, registry_of(run.settings()));
+  return apps_[path] = opened.files();
+}
+
+} // namespace clustersim

@@ -1,0 +1,190 @@
+// Reads a sweep's spec from its file.
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "run/config_file.hpp"
+#include "run/run_options.hpp"
+#include "sweep/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace clustersim {
+namespace {
+
+constexpr std::size_t most_runs = 100'000;
+constexpr std::size_t most_cases = 10'000;
+const std::vector<std::string> policy_options{"scheduler", "placement", "network", "router", "power-policy"};
+
+std::string label_of(const Json& value)
+{
+  if (!value.is_array())
+    return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+  std::string label;
+  for (const Json& item : value)
+    label += (label.empty() ? "" : " + ") + label_of(item);
+  return label;
+}
+
+/// {"from": 1, "to": 10} as a list.
+Json range_of(const Json& range)
+{
+  if (range.size() != 2 || !range.contains("from") || !range.contains("to"))
+    throw InputError(R"(expected a list of alternatives, or whole numbers as {"from": 1, "to": 10})");
+  const long long from = parse_integer(label_of(range["from"]), 0, 1LL << 53);
+  Json list = Json::array();
+  for (long long value = from, to = parse_integer(label_of(range["to"]), from, from + most_runs); value <= to; ++value)
+    list.push_back(value);
+  return list;
+}
+
+} // namespace
+
+class SweepSpec::Reader {
+public:
+  Reader(Input& input, const std::filesystem::path& file, SweepSpec& spec)
+      : file_(input), folder_(std::filesystem::absolute(file).parent_path()), spec_(spec)
+  {
+  }
+
+  void read(Settings& command)
+  {
+    check_config(file_);
+    const Json* cases = nullptr;
+    const Json* vary = nullptr;
+    Alternative fixed;
+    for (const auto& [key, value] : file_.root.items()) {
+      const std::string name = lower_case(key);
+      if (name == "cases" || name == "vary") {
+        (name == "cases" ? cases : vary) = &value;
+      } else if (name == "out" || name == "quiet") {
+        const std::string origin = file_.place_of_member(value) + ": " + name;
+        if (!command.given(name) && !value.is_null())
+          command.set(name, config_values(options_.option(name), value, origin, folder_), origin);
+      } else if (name != "format_version") {
+        add_to(fixed, assignment_of(key, value, file_.place_of_member(value)));
+      }
+    }
+    if (vary == nullptr && cases == nullptr)
+      fail_at(file_.name, 0, R"(a sweep needs something to vary, such as "vary": {"scheduler": ["fcfs", "easy"]})");
+    spec_.axes_.push_back({fixed});
+    if (cases != nullptr)
+      read_cases(*cases);
+    if (vary != nullptr)
+      read_vary(*vary);
+  }
+
+private:
+  Assignment assignment_of(const std::string& key, const Json& value, const std::string& place) const
+  {
+    const std::size_t dot = key.find('.');
+    const Option& option = *in_context(place, [&] { return &options_.option(key.substr(0, dot)); });
+    Assignment assignment{option.name, dot == key.npos ? "" : lower_case(key.substr(dot + 1))};
+    const std::string origin = place + ": " + assignment.name();
+    if (option.is(Option::unsaved))
+      throw InputError(origin + ": this is not an option of a sweep's runs");
+    if (dot != key.npos &&
+        (assignment.part.empty() || (option.name != "prop" && std::ranges::count(policy_options, option.name) == 0)))
+      throw InputError(fmt::format("{}: before the dot comes prop or one of {}, and after it a name", origin,
+                                   fmt::join(policy_options, ", ")));
+    const Option part{"", "", "", "", assignment.part == "model" ? unsigned{Option::path} : 0};
+    assignment.given.origin = origin;
+    assignment.label = label_of(value);
+    if (dot != key.npos && value.is_boolean())
+      assignment.given.values = {assignment.label};
+    else if (!value.is_null())
+      assignment.given.values = config_values(dot == key.npos ? option : part, value, origin, folder_);
+    if (dot != key.npos && option.name != "prop" && assignment.label.find(',') != key.npos)
+      throw InputError(origin + ": " + quote(assignment.label) + " is more than one value");
+    return assignment;
+  }
+
+  static void add_to(Alternative& alternative, Assignment assignment)
+  {
+    if (std::ranges::count(alternative, assignment.name(), &Assignment::name) > 0)
+      throw InputError(assignment.given.origin + ": given twice");
+    alternative.push_back(std::move(assignment));
+  }
+
+  std::size_t column_of(const std::string& name)
+  {
+    const std::size_t column = std::ranges::find(spec_.varied_, name) - spec_.varied_.begin();
+    if (column == spec_.varied_.size())
+      spec_.varied_.push_back(name);
+    return column;
+  }
+
+  void read_cases(const Json& cases)
+  {
+    const std::string origin = file_.place_of_member(cases) + ": cases";
+    if (!cases.is_array() || !std::all_of(cases.begin(), cases.end(), std::mem_fn(&Json::is_object)))
+      throw InputError(origin + R"(: expected a list of objects, such as [{"platform": "theta", "trace": "a.swf"}])");
+    if (cases.size() > most_cases)
+      throw InputError(origin + ": there are more than the limit of " + count_of(most_cases, "case"));
+    std::vector<Alternative> axis;
+    for (const Json& one : cases) {
+      Alternative& alternative = axis.emplace_back();
+      for (const auto& [key, value] : one.items()) {
+        add_to(alternative, assignment_of(key, value, file_.place_of_member(value)));
+        alternative.back().column = column_of(alternative.back().name());
+      }
+    }
+    // A case that leaves out what another sets is labelled with the fixed value that it gets.
+    for (Assignment& fixed : spec_.axes_.front().front())
+      if (std::ranges::count(spec_.varied_, fixed.name()) > 0)
+        fixed.column = column_of(fixed.name());
+    add_axis(std::move(axis), origin);
+  }
+
+  void read_vary(const Json& vary)
+  {
+    if (!vary.is_object())
+      throw InputError(file_.place_of_member(vary) + R"(: vary: expected an object, such as {"seed": [1, 2, 3]})");
+    for (const auto& item : vary.items()) {
+      const std::string place = file_.place_of_member(item.value());
+      const Assignment blank = assignment_of(item.key(), nullptr, place);
+      const std::string& origin = blank.given.origin;
+      if (std::ranges::count(spec_.varied_, blank.name()) > 0)
+        throw InputError(origin + ": this is varied already");
+      const Json& given = item.value();
+      const Json list = given.is_object()  ? in_context(origin, [&] { return range_of(given); })
+                        : given.is_array() ? given
+                                           : Json::array({given});
+      std::vector<Alternative> axis;
+      std::set<std::string> labels;
+      for (const Json& value : list) {
+        Assignment assignment = assignment_of(item.key(), value, place);
+        assignment.column = column_of(blank.name());
+        if (!labels.insert(assignment.label).second)
+          throw InputError(origin + ": " + quote(assignment.label) + " is listed twice");
+        axis.push_back({std::move(assignment)});
+      }
+      add_axis(std::move(axis), origin);
+    }
+  }
+
+  void add_axis(std::vector<Alternative> axis, const std::string& origin)
+  {
+    if (axis.empty())
+      throw InputError(origin + ": the list is empty");
+    spec_.size_ *= axis.size();
+    if (spec_.size_ > most_runs)
+      throw InputError(origin + ": with this the sweep is past the limit of " + count_of(most_runs, "run"));
+    spec_.axes_.push_back(std::move(axis));
+  }
+
+  JsonFile file_;
+  std::filesystem::path folder_;
+  SweepSpec& spec_;
+  Settings options_{run_options()};
+};
+
+SweepSpec::SweepSpec(const std::filesystem::path& file, Settings& command)
+{
+  Input input(file);
+  Reader(input, file, *this).read(command);
+  check_parameters();
+}
+
+} // namespace clustersim
