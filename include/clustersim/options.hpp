@@ -69,6 +69,7 @@ struct Options {
   Seconds sleep_after = never; ///< A node that has been idle for so long goes to sleep.
   TimeSeries carbon = {};      ///< Of the grid, in grams per kWh.
   Alignment align = Alignment::none;
+  bool predict_waits = false; ///< Fills `Results::wait_forecasts`, which changes no decision.
   std::vector<std::shared_ptr<Observer>> observers = {};
   Registry registry = {}; ///< Where policies' names are looked up.
 };

@@ -2,6 +2,8 @@
 
 #include <clustersim/units.hpp>
 
+#include <array>
+
 namespace clustersim {
 
 /// One direction of one link, as its sender sees it at one moment. Totals count from the start.
@@ -17,6 +19,15 @@ struct PortCounters {
   Bytes
       occupancy; ///< Sent and not yet credited: on the link, in the next router's buffers, or credited on the way back.
   Seconds stalled; ///< The link was idle for lack of credits, while packets waited.
+};
+
+/// What one port did during one iteration of a job, for the traffic of all jobs.
+struct PortActivity {
+  Bytes sent = 0;
+  Seconds stalled = 0;
+  Bytes mean_waiting = 0;
+  Bytes mean_occupancy = 0;
+  std::array<Bytes, 5> occupancy = {}; ///< Its least, its three quartiles and its most.
 };
 
 } // namespace clustersim

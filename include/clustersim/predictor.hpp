@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clustersim/job.hpp>
+#include <clustersim/node_set.hpp>
 #include <clustersim/port_counters.hpp>
 
 #include <filesystem>
@@ -22,6 +23,11 @@ struct Query {
   std::span<const Seconds> iteration_ends = {};
   /// Reads every port of the network, which takes as long as moving as many packets.
   std::function<std::vector<PortCounters>()> read_ports = {};
+  NodeSet nodes = {};          ///< The job's, numbered within the Dragonfly.
+  Seconds ideal_iteration = 0; ///< Its time for one iteration without contention.
+  /// Of every port in the iteration that has just ended, in the order of `read_ports`. Empty unless the predictor
+  /// `watches_ports`.
+  std::span<const PortActivity> port_activity = {};
 };
 
 struct Prediction {
@@ -38,6 +44,8 @@ public:
   /// Under `hybrid`, the mean time of the job's iterations to come. A fitted model throws InputError for a feature
   /// that is missing or out of its range.
   virtual Prediction predict(const Query& query) = 0;
+  /// Whether it needs `Query::port_activity`, for which all ports are read several times in each iteration.
+  virtual bool watches_ports() const { return false; }
 };
 
 /// Reads a file that `clustersim fit` wrote. `target` names a column that it predicts; by default its first. Throws

@@ -70,6 +70,12 @@ struct JobInterval {
   Joules energy_high = 0;
 };
 
+/// How long a job was expected to wait when it was submitted.
+struct WaitForecast {
+  Seconds from_walltimes = never; ///< If every job ran for its walltime, and none arrived.
+  Seconds learned = never;        ///< From the waits that were known by then.
+};
+
 /// What the machine draws from `time` until the next sample.
 struct PowerSample {
   Seconds time = 0;
@@ -135,6 +141,8 @@ struct Summary {
   std::size_t jobs_suspended = 0;
   std::optional<double> simulated_share;
   std::optional<double> estimated_runtime_error;
+  std::optional<Seconds> walltime_wait_error_s;
+  std::optional<Seconds> predicted_wait_error_s;
 };
 
 struct Results {
@@ -146,8 +154,9 @@ struct Results {
   std::vector<JobEnergy> energy = {};  ///< By JobIndex. Both are empty if the platform has no power figures.
   std::vector<PowerSample> power = {}; ///< From the first submission to the last end.
   bool lists_devices = false; ///< jobs.csv gives cores and GPUs, since nodes were shared or GPU counts could vary.
-  std::vector<JobInterval> intervals = {}; ///< By JobIndex, under the surrogate network only.
-  std::vector<GroupLoad> group_loads = {}; ///< For every pair, if jobs communicated on a Dragonfly's links.
+  std::vector<JobInterval> intervals = {};       ///< By JobIndex, under the surrogate network only.
+  std::vector<GroupLoad> group_loads = {};       ///< For every pair, if jobs communicated on a Dragonfly's links.
+  std::vector<WaitForecast> wait_forecasts = {}; ///< By JobIndex, with `Options::predict_waits`.
 };
 
 /// Writes the files of docs/results.md into `folder`, which is made if need be. Earlier results there are replaced
