@@ -132,7 +132,8 @@ Clock read_jobs(const fs::path& file, double nodes, Json& run, Content& content)
     }
     if (needed_value(table, size) < 0)
       table.fail(size, "is negative");
-    if ((ranges += append_allocation(table, nodes, content.allocations)) > most_node_ranges)
+    ranges += append_allocation(table, nodes, content.allocations);
+    if (ranges > most_node_ranges)
       fail_at(input.name(), table.row().line,
               "this is past a report's limit of " + count_of(most_node_ranges, "node range"));
     for (std::size_t column = id; column < job_columns.size(); ++column)

@@ -6,7 +6,11 @@ const font = { family: "Helvetica, Arial, 'Liberation Sans', sans-serif", size: 
 const palette = ["#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#000000", "#8c8c8c"];
 const symbols = ["circle", "square", "triangle-up", "diamond", "triangle-down"];
 /** Light to dark for 0 to 1, so that it also reads in grey. */
-const shade = d3.scale.linear().domain([0, 0.25, 0.5, 0.75, 1]).clamp(true).interpolate(d3.interpolateLab)
+const shade = d3.scale
+  .linear()
+  .domain([0, 0.25, 0.5, 0.75, 1])
+  .clamp(true)
+  .interpolate(d3.interpolateLab)
   .range(["#f3e56b", "#7ccb8c", "#2a9db0", "#2c5c9e", "#1d1d52"]);
 
 const styleOf = (index) => ({ colour: palette[index % palette.length], symbol: symbols[index % symbols.length] });
@@ -36,9 +40,17 @@ function linearAxis(title, quantity, [low, high], { nice = true, unit = unitFor(
     const count = tickCount(pixels);
     const scale = d3.scale.linear().domain(domain).range(pixels);
     if (nice) scale.nice(count);
-    const values = scale.ticks(count).filter((value) => quantity !== "count" || Number.isInteger(value));
-    const format = quantity === "count" ? formatNumber : scale.tickFormat(count);
-    const ticks = values.map((value) => [value * unit.size, format(value)]);
+    // Without the slack, rounding can lose the tick at either end.
+    const [first, last] = scale.domain();
+    const slack = (last - first) * 1e-9;
+    const values = scale
+      .copy()
+      .domain([first - slack, last + slack])
+      .ticks(count)
+      .filter((value) => quantity !== "count" || Number.isInteger(value));
+    const decimals = values.length > 1 ? Math.max(0, Math.ceil(-Math.log10(values[1] - values[0]) - 0.01)) : 0;
+    const format = d3.format(`,.${decimals}f`);
+    const ticks = values.map((value) => [value * unit.size, format(value || 0)]);
     return { title: withUnit(title, unit), at: (value) => scale(value / unit.size), ticks };
   };
 }
@@ -46,7 +58,10 @@ function linearAxis(title, quantity, [low, high], { nice = true, unit = unitFor(
 function logAxis(title, quantity, [low, high]) {
   const unit = unitFor(quantity, Math.sqrt(low * high));
   return (pixels) => {
-    const scale = d3.scale.log().domain([low / unit.size / 1.25, (high / unit.size) * 1.25]).range(pixels);
+    const scale = d3.scale
+      .log()
+      .domain([low / unit.size / 1.25, (high / unit.size) * 1.25])
+      .range(pixels);
     const steps = high / low > 500 ? /^1/ : /^[125]/;
     const values = scale.ticks().filter((value) => steps.test(value.toExponential(0)));
     const ticks = values.map((value) => [value * unit.size, formatNumber(value)]);
@@ -137,8 +152,10 @@ class Figure {
     const ticks = columns.map((x) => `M${x},${this.bottom}v4`).join("");
     axis.append("path").attr({ d: `M${this.left},${this.bottom}H${this.right}${ticks}`, stroke: ink, fill: "none" });
     const widths = this.x.ticks.map(([, label]) => textWidth(label));
-    const isCrowded = widths.some((width, i) => width > this.area.width / 2 + 100 ||
-      (i > 0 && (width + widths[i - 1]) / 2 + 5 > columns[i] - columns[i - 1]));
+    const isCrowded = widths.some(
+      (width, i) =>
+        width > this.area.width / 2 + 100 || (i > 0 && (width + widths[i - 1]) / 2 + 5 > columns[i] - columns[i - 1]),
+    );
     const y = this.bottom + 18;
     let depth = 0;
     this.x.ticks.forEach(([, label], i) => {
@@ -155,7 +172,10 @@ class Figure {
   standalone() {
     const copy = d3.select(this.svg.node().cloneNode(true));
     const inches = (length) => `${((length * 7) / 960).toFixed(3)}in`;
-    copy.attr({ width: inches(this.width), height: inches(this.height) }).select(".overlay").remove();
+    copy
+      .attr({ width: inches(this.width), height: inches(this.height) })
+      .select(".overlay")
+      .remove();
     copy.insert("rect", ":first-child").attr({ width: this.width, height: this.height, fill: "#fff" });
     copy.insert("title", ":first-child").text(this.title);
     this.picture?.(copy.select(".marks"));
@@ -166,7 +186,10 @@ class Figure {
   save() {
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([this.standalone()], { type: "image/svg+xml" }));
-    link.download = `${this.title.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 80)}.svg`;
+    link.download = `${this.title
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 80)}.svg`;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   }
@@ -193,6 +216,9 @@ function drawPoints(figure, marks, points, { colour, symbol, size }) {
 }
 
 function drawLine(figure, marks, points, colour) {
-  const line = d3.svg.line().x((point) => figure.x.at(point.x)).y((point) => figure.y.at(point.y));
+  const line = d3.svg
+    .line()
+    .x((point) => figure.x.at(point.x))
+    .y((point) => figure.y.at(point.y));
   return marks.append("path").attr({ d: line(points), fill: "none", stroke: colour, "stroke-width": 1.6 });
 }

@@ -22,7 +22,12 @@ class Gantt {
     const { figure, jobs, timeline } = this;
     const [from, to] = timeline.span;
     // A node's number stands at the middle of its row.
-    const nodeAxis = linearAxis("Node", "count", timeline.nodeSpan.map((node) => node - 0.5), { nice: false });
+    const nodeAxis = linearAxis(
+      "Node",
+      "count",
+      timeline.nodeSpan.map((node) => node - 0.5),
+      { nice: false },
+    );
     figure.draw(timeline.axis(), nodeAxis, this.legend);
     const { x, y, width, height } = figure.area;
     const percent = (part, whole) => `${(100 * part) / whole}%`;
@@ -32,7 +37,10 @@ class Gantt {
     this.isDense = d3.sum(this.visible, (job) => jobs.offsets[job + 1] - jobs.offsets[job]) / 2 > mostRectangles;
     const density = Math.min(2, 1.125 * devicePixelRatio);
     if (this.isDense) return this.paintShares(this.canvas.node(), density);
-    const context = this.canvas.attr({ width: 2 * width, height: 2 * height }).node().getContext("2d");
+    const context = this.canvas
+      .attr({ width: 2 * width, height: 2 * height })
+      .node()
+      .getContext("2d");
     context.scale(2, 2);
     this.forRectangles((colour, ...rectangle) => {
       context.fillStyle = colour;
@@ -154,10 +162,16 @@ function showGantt(parent, { jobs, timeline }, controls) {
   const gantt = new Gantt(parent, jobs, timeline);
   const choices = colourings.filter(({ needs }) => !needs || jobs.columns[needs]);
   gantt.colourBy(choices[0]);
-  chooser(controls, "Colour by", choices.map(({ title }) => title), 0, (chosen) => {
-    gantt.colourBy(choices[chosen]);
-    timeline.zoomTo(timeline.span);
-  });
+  chooser(
+    controls,
+    "Colour by",
+    choices.map(({ title }) => title),
+    0,
+    (chosen) => {
+      gantt.colourBy(choices[chosen]);
+      timeline.zoomTo(timeline.span);
+    },
+  );
   timeline.add(() => gantt.paint());
   timeline.attach(gantt.figure, (time, node) => gantt.detailsAt(time, node), { hasNodes: true });
 }

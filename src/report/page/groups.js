@@ -8,11 +8,14 @@ function showGroups(parent, { run }) {
   const scale = linearAxis("Mean load", "share", [0, d3.max(run.groups, (pair) => pair[3]) || 1]);
   const key = scale([figure.bottom, figure.top]);
   const steps = 60;
-  const stepOf = (load) => Math.min(steps - 1, Math.floor(((figure.bottom - key.at(load)) / figure.innerHeight) * steps));
+  const stepOf = (load) =>
+    Math.min(steps - 1, Math.floor(((figure.bottom - key.at(load)) / figure.innerHeight) * steps));
 
   // One path for each colour, the key's piece included, keeps a map of a hundred groups small.
   const piece = figure.innerHeight / steps;
-  const paths = d3.range(steps).map((step) => `M${figure.right + 14},${figure.bottom - step * piece}h14v${-piece}h-14z`);
+  const paths = d3
+    .range(steps)
+    .map((step) => `M${figure.right + 14},${figure.bottom - step * piece}h14v${-piece}h-14z`);
   const round = (length) => d3.round(length, 2);
   const [width, height] = [figure.x.band, figure.y.band].map(round);
   const pairs = new Map();
@@ -29,7 +32,15 @@ function showGroups(parent, { run }) {
 
   withTooltip(figure.overlay.append("rect").attr(figure.area).attr("fill", "transparent"), () => {
     const [x, y] = d3.mouse(figure.svg.node());
-    const pair = pairs.get(Math.floor((y - figure.bottom) / figure.y.band) * count + Math.floor((x - figure.left) / figure.x.band));
-    return pair && [["Groups", `${pair[0]} to ${pair[1]}`], ["Carried", formatValue("bytes", pair[2])], ["Mean load", formatValue("share", pair[3])]];
+    const pair = pairs.get(
+      Math.floor((y - figure.bottom) / figure.y.band) * count + Math.floor((x - figure.left) / figure.x.band),
+    );
+    return (
+      pair && [
+        ["Groups", `${pair[0]} to ${pair[1]}`],
+        ["Carried", formatValue("bytes", pair[2])],
+        ["Mean load", formatValue("share", pair[3])],
+      ]
+    );
   });
 }

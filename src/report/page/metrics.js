@@ -4,8 +4,8 @@
 const mainMetrics = new Map([
   ["mean_wait_s", "Mean wait"],
   ["p95_wait_s", "95th percentile wait"],
-  ["mean_bounded_slowdown", "Bounded slowdown"],
-  ["mean_runtime_slowdown", "Runtime slowdown"],
+  ["mean_bounded_slowdown", "Mean bounded slowdown"],
+  ["mean_runtime_slowdown", "Mean runtime slowdown"],
   ["utilization", "Utilization"],
   ["makespan_s", "Makespan"],
   ["energy_j", "Energy"],

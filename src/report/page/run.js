@@ -21,9 +21,13 @@ function showFigures(parent, figures, view, controls) {
 function showHeadline(page, { summary, config }, metrics) {
   const fileName = (path) => path?.split("/").at(-1);
   const setting = [fileName(config.trace), fileName(config.platform)].filter(Boolean).join(" on ");
-  const policies = ["scheduler", "placement", "power-cap"].filter((key) => config[key]).map((key) => `${key} ${config[key]}`);
+  const policies = ["scheduler", "placement", "power-cap"]
+    .filter((key) => config[key])
+    .map((key) => `${key} ${config[key]}`);
   const fates = ["completed", "killed", "rejected", "skipped"].filter((fate) => summary[`jobs_${fate}`] > 0);
-  const counts = fates.map((fate, i) => `${i ? formatNumber(summary[`jobs_${fate}`]) : countOf(summary[`jobs_${fate}`], "job")} ${fate}`);
+  const counts = fates.map(
+    (fate, i) => `${i ? formatNumber(summary[`jobs_${fate}`]) : countOf(summary[`jobs_${fate}`], "job")} ${fate}`,
+  );
   note(page, [setting, countOf(summary.nodes, "node"), ...policies, counts.join(", ")].filter(Boolean).join(" · "));
   const list = page.append("dl").attr("class", "headline");
   for (const { key, title, quantity } of metrics.filter(({ isMain }) => isMain)) {
@@ -38,12 +42,16 @@ function showRejected(parent, { jobs, timeline }) {
   if (rejected.length === 0) return;
   const details = parent.append("details");
   details.append("summary").text(`${countOf(rejected.length, "rejected job")}, in no figure`);
-  sortableTable(details, [
-    { title: "Job", text: (job) => jobs.columns.job_id[job] },
-    { title: "Submitted", text: (job) => timeline.format(jobs.submit[job]), value: (job) => jobs.submit[job] },
-    numberColumn("Nodes", "count", rejected, (job) => jobs.size[job]),
-    { title: "Reason", text: (job) => jobs.columns.reason?.[job] ?? "" },
-  ], rejected);
+  sortableTable(
+    details,
+    [
+      { title: "Job", text: (job) => jobs.columns.job_id[job] },
+      { title: "Submitted", text: (job) => timeline.format(jobs.submit[job]), value: (job) => jobs.submit[job] },
+      numberColumn("Nodes", "count", rejected, (job) => jobs.size[job]),
+      { title: "Reason", text: (job) => jobs.columns.reason?.[job] ?? "" },
+    ],
+    rejected,
+  );
 }
 
 function showRun(page, run, allocations) {
@@ -62,17 +70,26 @@ function showRun(page, run, allocations) {
     button(controls, "Reset zoom", () => timeline.reset());
     note(controls, "Drag to zoom, Shift + drag to pan, Ctrl + wheel to zoom in time, double-click to reset.");
     if (jobs.columns.cores)
-      note(overTime, "A node with any job counts as in use here. The headline's utilization counts a shared node by its jobs' shares.");
+      note(
+        overTime,
+        "Jobs that share a node divide its row evenly, and a node with any job counts as in use. The headline's utilization counts a shared node by its jobs' shares.",
+      );
     const totals = section(page, "In total");
     if (jobs.measured.length < jobs.ran.length)
-      note(totals, `Like the headline's means, jobs by size are the ${formatNumber(jobs.measured.length)} between warm-up and cool-down.`);
+      note(
+        totals,
+        `Like the headline's means, jobs by size are the ${formatNumber(jobs.measured.length)} between warm-up and cool-down.`,
+      );
     showFigures(totals, figuresOfTotals, view);
   }
 
   const rest = section(page, "Details");
   showRejected(rest, view);
   const figures = metrics.map(({ key, title, quantity }) => [title, formatValue(quantity, run.summary[key])]);
-  for (const [title, pairs] of [["All figures", figures], ["Options", Object.entries(run.config)]]) {
+  for (const [title, pairs] of [
+    ["All figures", figures],
+    ["Options", Object.entries(run.config)],
+  ]) {
     if (pairs.length === 0) continue;
     const details = rest.append("details");
     details.append("summary").text(title);

@@ -43,9 +43,10 @@ function entryAt(times, moment) {
 function stepsIn({ time, mean, low, high }, [from, to], columns) {
   const [first, last] = [entryAt(time, from), Math.min(entryAt(time, to), time.length - 2)];
   const width = (to - from) / columns;
-  const edges = last - first < columns
-    ? [from, ...time.slice(first + 1, last + 2).filter((moment) => moment < to), to]
-    : d3.range(columns + 1).map((column) => from + column * width);
+  const edges =
+    last - first < columns
+      ? [from, ...time.slice(first + 1, last + 2).filter((moment) => moment < to), to]
+      : d3.range(columns + 1).map((column) => from + column * width);
   const steps = [];
   for (const [start, end] of d3.pairs(edges)) {
     const step = { start, end, low: Infinity, high: -Infinity };
@@ -75,20 +76,36 @@ function showSeries(parent, timeline, { title, axisTitle, quantity, lines, top, 
     const legend = shown.flatMap((line) => {
       const key = { ...line, dash: line.dash ?? "none" };
       if (line.dash || !line.steps.some(isSpread)) return [key];
-      return [{ ...key, label: `${line.label}, mean` }, { label: "lowest to highest", colour: bandColour(line) }];
+      return [
+        { ...key, label: `${line.label}, mean` },
+        { label: "lowest to highest", colour: bandColour(line) },
+      ];
     });
     const marks = figure.draw(timeline.axis(), linearAxis(axisTitle, quantity, [0, highest], { nice: !!top }), legend);
     for (const line of shown) {
-      const corners = line.steps.flatMap((step) => [[step.start, step], [step.end, step]]);
+      const corners = line.steps.flatMap((step) => [
+        [step.start, step],
+        [step.end, step],
+      ]);
       const x = ([time]) => d3.round(figure.x.at(time), 2);
-      const y = (key) => ([, step]) => d3.round(figure.y.at(step[key]), 2);
+      const y =
+        (key) =>
+        ([, step]) =>
+          d3.round(figure.y.at(step[key]), 2);
       const isKnown = ([, step]) => step.mean != null;
       if (line.steps.some(isSpread)) {
         const band = d3.svg.area().defined(isKnown).x(x).y0(y("low")).y1(y("high"));
         marks.insert("path", ".line").attr({ class: "band", d: band(corners), fill: bandColour(line) });
       }
-      const path = marks.append("path").attr({ class: "line", d: d3.svg.line().defined(isKnown).x(x).y(y("mean"))(corners) });
-      path.attr({ fill: "none", stroke: line.colour, "stroke-width": line.dash ? 1.6 : 1.1, "stroke-dasharray": line.dash });
+      const path = marks
+        .append("path")
+        .attr({ class: "line", d: d3.svg.line().defined(isKnown).x(x).y(y("mean"))(corners) });
+      path.attr({
+        fill: "none",
+        stroke: line.colour,
+        "stroke-width": line.dash ? 1.6 : 1.1,
+        "stroke-dasharray": line.dash,
+      });
     }
   });
   timeline.attach(figure, (time) => [
@@ -102,10 +119,14 @@ function showSeries(parent, timeline, { title, axisTitle, quantity, lines, top, 
 }
 
 function showUtilization(parent, { jobs, timeline }) {
-  const series = levelOf((add) => {
-    for (const job of jobs.ran) if (jobs.lanes[job] === 1) add(jobs.start[job], jobs.finish[job], jobs.held[job]);
-    for (const [from, to] of jobs.sharedSpells) add(from, to, 1);
-  }, timeline.end, 1 / timeline.nodes);
+  const series = levelOf(
+    (add) => {
+      for (const job of jobs.ran) if (jobs.lanes[job] === 1) add(jobs.start[job], jobs.finish[job], jobs.held[job]);
+      for (const [from, to] of jobs.sharedSpells) add(from, to, 1);
+    },
+    timeline.end,
+    1 / timeline.nodes,
+  );
   const lines = [{ label: "Nodes with a job", series, colour: palette[0] }];
   showSeries(parent, timeline, { title: "Utilization", axisTitle: "Nodes in use", quantity: "share", top: 1, lines });
 }

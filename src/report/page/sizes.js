@@ -13,7 +13,10 @@ function sizeClasses(jobs) {
   return classes.map((members, i) => ({ members, label: labelOf(i) })).filter(Boolean);
 }
 
-const classDetails = ({ label, members }) => [["Nodes", label], ["Jobs", formatNumber(members.length)]];
+const classDetails = ({ label, members }) => [
+  ["Nodes", label],
+  ["Jobs", formatNumber(members.length)],
+];
 
 function showWaits(parent, { jobs, classes }) {
   const figure = new Figure(parent, "Waits by job size");
@@ -24,7 +27,10 @@ function showWaits(parent, { jobs, classes }) {
     return { ranks, mean: d3.mean(waits) };
   });
   const marks = figure.draw(
-    bandAxis("Job size (nodes)", classes.map(({ label }) => label)),
+    bandAxis(
+      "Job size (nodes)",
+      classes.map(({ label }) => label),
+    ),
     linearAxis("Wait", "time", [0, d3.max(boxes, ({ ranks, mean }) => Math.max(ranks[4], mean))]),
     [
       { label: "Median", colour: ink, dash: "none" },
@@ -40,9 +46,17 @@ function showWaits(parent, { jobs, classes }) {
     box.append("path").attr({ d: `M${x - 5},${low}h10m-5,0V${high}m-5,0h10`, stroke: palette[0], fill: "none" });
     box.append("rect").attr({ x: x - half, y: upper, width: 2 * half, height: lower - upper, fill: "#a9d3ee" });
     box.append("path").attr({ d: `M${x - half},${median}h${2 * half}`, stroke: ink, "stroke-width": 2 });
-    box.append("path").attr({ d: symbolPath("diamond"), transform: `translate(${x},${figure.y.at(mean)})`, fill: palette[1] });
+    box
+      .append("path")
+      .attr({ d: symbolPath("diamond"), transform: `translate(${x},${figure.y.at(mean)})`, fill: palette[1] });
     const names = ["5%", "25%", "Median", "75%", "95%", "Mean"];
-    withTooltip(box, () => [...classDetails(classes[i]), ...d3.zip(names, [...ranks, mean].map((wait) => formatValue("time", wait)))]);
+    withTooltip(box, () => [
+      ...classDetails(classes[i]),
+      ...d3.zip(
+        names,
+        [...ranks, mean].map((wait) => formatValue("time", wait)),
+      ),
+    ]);
   });
 }
 
@@ -59,12 +73,17 @@ function showTimeSpent(parent, { jobs, classes }) {
   const known = executionParts.filter(({ column }) => jobs.columns[column]);
   const allParts = [
     ...known.map((part) => ({ ...part, timeOf: (job) => jobs.columns[part.column][job] })),
-    ...(known.length ? [] : [{ label: "Running", colour: palette[0], timeOf: (job) => jobs.finish[job] - jobs.start[job] }]),
+    ...(known.length
+      ? []
+      : [{ label: "Running", colour: palette[0], timeOf: (job) => jobs.finish[job] - jobs.start[job] }]),
     { label: "Waiting", colour: "#c4c8ce", timeOf: (job) => jobs.wait(job) },
   ];
   const parts = allParts.filter(({ timeOf }) => jobs.measured.some((job) => timeOf(job) > 0));
   const bars = classes.length > 1 ? [...classes, { label: "All", members: jobs.measured }] : classes;
-  const xAxis = bandAxis("Job size (nodes)", bars.map(({ label }) => label));
+  const xAxis = bandAxis(
+    "Job size (nodes)",
+    bars.map(({ label }) => label),
+  );
   const marks = figure.draw(xAxis, linearAxis("Share of turnaround time", "share", [0, 1]), parts);
   bars.forEach((bar, i) => {
     const means = parts.map(({ timeOf }) => d3.sum(bar.members, timeOf) / bar.members.length);
@@ -74,11 +93,16 @@ function showTimeSpent(parent, { jobs, classes }) {
     let below = 0;
     shares.forEach((share, part) => {
       const [bottom, y] = [figure.y.at(below), figure.y.at((below += share))];
-      stack.append("rect").attr({ x: figure.x.at(i) - width / 2, y, width, height: bottom - y, fill: parts[part].colour });
+      stack
+        .append("rect")
+        .attr({ x: figure.x.at(i) - width / 2, y, width, height: bottom - y, fill: parts[part].colour });
     });
     withTooltip(stack, () => [
       ...classDetails(bar),
-      ...parts.map(({ label }, part) => [label, `${formatValue("share", shares[part])}, ${formatValue("time", means[part])} a job`]),
+      ...parts.map(({ label }, part) => [
+        label,
+        `${formatValue("share", shares[part])}, ${formatValue("time", means[part])} a job`,
+      ]),
     ]);
   });
 }

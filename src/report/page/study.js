@@ -29,7 +29,8 @@ const optionColumn = (option) => ({ title: option.name, text: option.labelOf, va
 
 /** Values such as "easy" speak for themselves, and "80%" needs its option's name. */
 function labelFor(options, run) {
-  const named = (option) => (/^(\D|$)/.test(option.labelOf(run)) && !/^(not set|true|false)$/.test(option.labelOf(run)) ? "" : `${option.name} `);
+  const named = (option) =>
+    /^(\D|$)/.test(option.labelOf(run)) && !/^(not set|true|false)$/.test(option.labelOf(run)) ? "" : `${option.name} `;
   return options.map((option) => named(option) + option.labelOf(run)).join(", ");
 }
 
@@ -41,13 +42,19 @@ function groupsOf(runs, options) {
 
 function showRunTable(parent, { runs, options, metrics }) {
   const hasStatus = runs.some((run) => run.status !== "done");
-  const draw = (showsAll) => sortableTable(emptied(holder), [
-    { title: "Run", text: (run) => run.name },
-    ...options.map(optionColumn),
-    ...(hasStatus ? [{ title: "Status", text: (run) => run.status }] : []),
-    ...metrics.filter(({ isMain }) => showsAll || isMain)
-      .map(({ key, title, quantity }) => numberColumn(title, quantity, runs, (run) => run.summary[key])),
-  ], runs);
+  const draw = (showsAll) =>
+    sortableTable(
+      emptied(holder),
+      [
+        { title: "Run", text: (run) => run.name },
+        ...options.map(optionColumn),
+        ...(hasStatus ? [{ title: "Status", text: (run) => run.status }] : []),
+        ...metrics
+          .filter(({ isMain }) => showsAll || isMain)
+          .map(({ key, title, quantity }) => numberColumn(title, quantity, runs, (run) => run.summary[key])),
+      ],
+      runs,
+    );
   chooser(controlsIn(parent), "Columns", ["main metrics", "all metrics"], 0, draw);
   const holder = parent.append("div").attr("id", "runs");
   draw(false);
@@ -61,18 +68,43 @@ function showStudy(page, study) {
   const varied = options.filter((option) => groupsOf(done, [option]).length > 1);
   const view = { runs, done, options, varied, metrics: metricsIn(done.map((run) => run.summary)) };
 
-  note(page, [countOf(runs.length, "run"), ...options.map(({ name, labels }) => `${name}: ${countOf(labels.length, "value")}`)].join(" · "));
+  note(
+    page,
+    [
+      countOf(runs.length, "run"),
+      ...options.map(({ name, labels }) => `${name}: ${countOf(labels.length, "value")}`),
+    ].join(" · "),
+  );
   if (undone.length)
     warn(page, `Not done, and left out of the figures: ${countOf(undone.length, "run")}, listed at the end.`);
   const [fewest, most] = d3.extent(done, ({ summary }) => summary.jobs_measured);
   if (fewest < most)
-    warn(page, `The runs' means cover different jobs: from ${formatNumber(fewest)} to ${formatNumber(most)}. A run that rejects jobs can look better for it.`);
+    warn(
+      page,
+      `The runs' means cover different jobs: from ${formatNumber(fewest)} to ${formatNumber(most)}. A run that rejects jobs can look better for it.`,
+    );
+
+  const seeded = groupsOf(
+    done,
+    options.filter(({ isSeed }) => !isSeed),
+  ).filter((group) => group.length > 1);
+  const isRepeat = (run, _, [first]) => view.metrics.every(({ key }) => run.summary[key] === first.summary[key]);
+  if (seeded.length && seeded.every((group) => group.every(isRepeat)))
+    warn(page, "The seed changed nothing, so the intervals have no width. With --jitter it changes the submissions.");
 
   if (varied.length) showEffects(section(page, "Metrics against options"), view);
   showTradeOff(page, view);
   showRunTable(section(page, "Runs"), view);
   if (undone.length) {
-    const texts = [["Run", "name"], ["Status", "status"], ["Message", "message"]].map(([title, key]) => ({ title, text: (run) => run[key] }));
-    sortableTable(section(page, "Runs that are not done").attr("id", "undone"), [texts[0], ...options.map(optionColumn), ...texts.slice(1)], undone);
+    const texts = [
+      ["Run", "name"],
+      ["Status", "status"],
+      ["Message", "message"],
+    ].map(([title, key]) => ({ title, text: (run) => run[key] }));
+    sortableTable(
+      section(page, "Runs that are not done").attr("id", "undone"),
+      [texts[0], ...options.map(optionColumn), ...texts.slice(1)],
+      undone,
+    );
   }
 }

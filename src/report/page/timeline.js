@@ -44,14 +44,18 @@ class Timeline {
 
   format(time) {
     if (!this.hasDates) return `${formatNumber(this.origin + time, 10)} s`;
-    return new Date((this.origin + time) * 1000).toISOString().replace("T", " ").replace(/(\.000)?Z/, " UTC");
+    return new Date((this.origin + time) * 1000)
+      .toISOString()
+      .replace("T", " ")
+      .replace(/(\.000)?Z/, " UTC");
   }
 
   axis() {
     const [from, to] = this.span;
     const unit = unitFor("time", to - from);
     // Dates end at milliseconds, so a shorter span counts from the first submission.
-    if (this.hasDates && to - from < 0.02) return linearAxis("Time since the first submission", "time", this.span, { nice: false, unit });
+    if (this.hasDates && to - from < 0.02)
+      return linearAxis("Time since the first submission", "time", this.span, { nice: false, unit });
     const onClock = this.span.map((time) => this.origin + time);
     return (pixels) => {
       const at = d3.scale.linear().domain(this.span).range(pixels);
@@ -60,7 +64,11 @@ class Timeline {
         return { title, at, ticks: ticks.map(([time, label]) => [time - this.origin, label]) };
       }
       const dates = onClock.map((time) => new Date(time * 1000));
-      const ticks = d3.time.scale.utc().domain(dates).ticks(7).map((date) => [date / 1000 - this.origin, dateTick(date)]);
+      const ticks = d3.time.scale
+        .utc()
+        .domain(dates)
+        .ticks(7)
+        .map((date) => [date / 1000 - this.origin, dateTick(date)]);
       return { title: `Time (UTC), ${distinct(dates.map(d3.time.format.utc("%-d %b %Y"))).join(" to ")}`, at, ticks };
     };
   }
@@ -93,21 +101,25 @@ class Timeline {
       showTooltip(grip ? null : detailsAt(timeAt(x), nodeAt(y)));
       if (grip && d3.event.shiftKey) {
         const [later, higher] = [timeAt(grip[0]) - timeAt(x), hasNodes ? nodeAt(grip[1]) - nodeAt(y) : 0];
-        this.zoomTo(this.span.map((time) => time + later), this.nodeSpan.map((node) => node + higher));
+        this.zoomTo(
+          this.span.map((time) => time + later),
+          this.nodeSpan.map((node) => node + higher),
+        );
         grip = [x, y];
       } else if (grip) {
         const [[left, right], [top, bottom]] = dragged([x, y]);
         box.attr({ x: left, y: top, width: right - left, height: bottom - top });
       }
     });
-    surface.on("pointerup", () => {
-      if (!grip) return;
-      const [columns, rows] = dragged(pointer());
-      if (columns[1] - columns[0] > 3) this.zoomTo(columns.map(timeAt), rows.map(nodeAt).reverse());
-    });
-    surface.on("lostpointercapture", () => {
+    const letGo = () => {
       grip = null;
       box.attr("width", 0);
+    };
+    surface.on("pointercancel", letGo).on("pointerup", () => {
+      if (!grip) return;
+      const [columns, rows] = dragged(pointer());
+      letGo();
+      if (columns[1] - columns[0] > 3) this.zoomTo(columns.map(timeAt), rows.map(nodeAt).reverse());
     });
     surface.on("pointerleave", () => showTooltip(null)).on("dblclick", () => this.reset());
     surface.on("wheel", () => {

@@ -7,12 +7,24 @@ const quantities = {
   plain: [["", 1]],
   count: [["", 1]],
   share: [["%", 0.01]],
-  time: [["ns", 1e-9], ["µs", 1e-6], ["ms", 1e-3], ["s", 1], ["min", 60, 180], ["h", 3600, 7200], ["d", 86400, 259200]],
+  time: [
+    ["ns", 1e-9],
+    ["µs", 1e-6],
+    ["ms", 1e-3],
+    ["s", 1],
+    ["min", 60, 180],
+    ["h", 3600, 7200],
+    ["d", 86400, 259200],
+  ],
   power: withPrefixes("W"),
   energy: [["J", 1], ...withPrefixes("Wh", 3600)],
   energyDelay: withPrefixes("J·s"),
   bytes: withPrefixes("B"),
-  mass: [["g", 1e-3], ["kg", 1], ["t", 1000]],
+  mass: [
+    ["g", 1e-3],
+    ["kg", 1],
+    ["t", 1000],
+  ],
 };
 
 function unitFor(quantity, value) {

@@ -32,7 +32,10 @@ function addPairs(table, pairs) {
 function showTooltip(pairs) {
   const tooltip = emptied(d3.select("#tooltip")).property("hidden", !pairs);
   if (!pairs) return;
-  addPairs(tooltip.append("table"), pairs.map(([name, value]) => [name, shortened(value, 200)]));
+  addPairs(
+    tooltip.append("table"),
+    pairs.map(([name, value]) => [name, shortened(value, 200)]),
+  );
   const { clientX, clientY } = d3.event;
   const { offsetWidth, offsetHeight } = tooltip.style({ left: 0, top: 0 }).node();
   const left = clientX + offsetWidth + 30 > innerWidth ? clientX - offsetWidth - 14 : clientX + 14;
@@ -59,7 +62,10 @@ function sortableTable(parent, columns, allRows) {
   const body = table.append("tbody");
 
   function matches(row) {
-    const text = columns.map((column) => (column.isNumber ? "" : column.text(row))).join(" ").toLowerCase();
+    const text = columns
+      .map((column) => (column.isNumber ? "" : column.text(row)))
+      .join(" ")
+      .toLowerCase();
     return words.every((word) => text.includes(word));
   }
 
@@ -70,11 +76,17 @@ function sortableTable(parent, columns, allRows) {
     emptied(body);
     for (const row of rows.slice(first, last)) {
       const line = body.append("tr");
-      for (const column of columns) line.append("td").classed("number", column.isNumber === true).text(column.text(row));
+      for (const column of columns)
+        line
+          .append("td")
+          .classed("number", column.isNumber === true)
+          .text(column.text(row));
     }
     previous.property("disabled", first === 0);
     next.property("disabled", last === rows.length);
-    position.text(`${formatNumber(Math.min(first + 1, last))} to ${formatNumber(last)} of ${formatNumber(rows.length)}`);
+    position.text(
+      `${formatNumber(Math.min(first + 1, last))} to ${formatNumber(last)} of ${formatNumber(rows.length)}`,
+    );
   }
 
   function sortBy(column) {
