@@ -202,6 +202,11 @@ class Reports(unittest.TestCase):
         self.report("easy", "fcfs")
         self.assertEqual(self.texts(".x-axis text", "Mean wait against scheduler"), ["easy", "fcfs", "scheduler"])
         self.assertEqual(len(self.all("#trade-off .point")), 2)
+        self.clustersim("run", "theta", "small", "--first", "300", "--out", "small")
+        self.report("easy", "fcfs", "small")
+        for trace, points in (("theta-like", 2), ("small", 1)):
+            self.choose("For the trace", trace)
+            self.assertEqual(len(self.all("#trade-off .point")), points)
 
     def test_traffic(self):
         self.clustersim("traffic", "dragonfly-72", "--router", "minimal,valiant", "--load", "0.1,0.9", "--out", "t.csv")

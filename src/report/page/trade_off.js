@@ -118,7 +118,10 @@ function drawTradeOff(parent, groups, options, cost, slowdown, colouring) {
 
 function showTradeOff(page, { done, varied, metrics }) {
   const among = (keys) => keys.flatMap((key) => metrics.filter((metric) => metric.key === key));
-  const options = varied.filter(({ isSeed }) => !isSeed);
+  // A front across traces would only favour the smaller trace.
+  const trace = varied.find(({ name }) => name === "trace");
+  const byTrace = groupsOf(done, trace ? [trace] : []);
+  const options = varied.filter((option) => !option.isSeed && option !== trace);
   const choices = [
     among(costKeys),
     among(slowdownKeys),
@@ -128,9 +131,16 @@ function showTradeOff(page, { done, varied, metrics }) {
   const parent = section(page, "Slowdown against energy").attr("id", "trade-off");
   const controls = controlsIn(parent);
   const holder = parent.append("div");
-  const groups = groupsOf(done, options);
+  let [runs] = byTrace;
   const chosen = choices.map(([first]) => first);
-  const draw = () => drawTradeOff(emptied(holder), groups, options, ...chosen);
+  const draw = () => drawTradeOff(emptied(holder), groupsOf(runs, options), options, ...chosen);
+  if (trace) {
+    const names = byTrace.map(([run]) => trace.labelOf(run));
+    chooser(controls, "For the trace", names, 0, (choice) => {
+      runs = byTrace[choice];
+      draw();
+    });
+  }
   ["Across", "Up", "Colour by"].forEach((label, i) => {
     if (choices[i].length < 2) return;
     chooser(
