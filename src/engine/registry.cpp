@@ -22,6 +22,7 @@ Registry::Registry()
   add_ecosched(schedulers);
   add_equilibrio(schedulers);
   add_green(schedulers);
+  add_learned(schedulers);
   add_first_fit(placements);
   add_contiguous(placements);
   add_fewest_groups(placements);

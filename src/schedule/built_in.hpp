@@ -11,6 +11,7 @@ void add_conservative(Catalog<Scheduler>& catalog);
 void add_ecosched(Catalog<Scheduler>& catalog);
 void add_equilibrio(Catalog<Scheduler>& catalog);
 void add_green(Catalog<Scheduler>& catalog);
+void add_learned(Catalog<Scheduler>& catalog);
 
 void add_first_fit(Catalog<Placement>& catalog);
 void add_contiguous(Catalog<Placement>& catalog);

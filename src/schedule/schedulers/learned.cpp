@@ -1,0 +1,234 @@
+// `dras` and `tree`: the two-level process, with its picks made by a model from a file.
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "predict/kinds.hpp"
+#include "schedule/built_in.hpp"
+#include "schedule/job_scorer.hpp"
+
+#include <fmt/format.h>
+
+namespace clustersim {
+namespace {
+
+/// With these, no score can overflow.
+constexpr std::size_t most_layers = 8;
+constexpr std::size_t widest_layer = 1024;
+constexpr double largest_weight = 1e9;
+constexpr double leak = 0.01; // PyTorch's default for LeakyReLU.
+
+const char* trainer_of(std::string_view kind)
+{
+  return kind == "dras" ? "python -m clustersim.learn.dras" : "python -m clustersim.learn.irl";
+}
+
+std::vector<std::string> feature_names()
+{
+  std::vector<std::string> names(choice_features.size());
+  std::ranges::transform(choice_features, names.begin(), &ChoiceFeature::name);
+  return names;
+}
+
+const Json& levels_of(const Json& parameters)
+{
+  const Json& levels = parameters.at("levels");
+  expect_intact(levels.is_array() && levels.size() == 2, "'levels' must list two levels");
+  return levels;
+}
+
+/// For each level, dense layers that score one job from its own features and the machine's.
+class Network : public JobScorer {
+public:
+  explicit Network(const Json& parameters) : levels_{read_layers(parameters, 0), read_layers(parameters, 1)} {}
+
+  const std::vector<double>& scores(const Observation& seen) override
+  {
+    if (seen.machine_nodes != machine_nodes_)
+      scale_ = FeatureScale(machine_nodes_ = seen.machine_nodes);
+    const std::vector<Layer>& layers = levels_.at(seen.level - 1);
+    shared_ = layers[0].biases;
+    for (std::size_t i = job_feature_count; i < choice_features.size(); ++i)
+      layers[0].add(i, scale_(i, seen.machine[i - job_feature_count]), shared_);
+    scores_.clear();
+    for (const auto& job : seen.jobs) {
+      sums_ = shared_;
+      for (std::size_t i = 0; i < job_feature_count; ++i)
+        layers[0].add(i, scale_(i, job[i]), sums_);
+      for (const Layer& layer : std::span(layers).subspan(1)) {
+        inputs_.swap(sums_);
+        sums_ = layer.biases;
+        for (std::size_t i = 0; i < inputs_.size(); ++i)
+          layer.add(i, std::max(inputs_[i], leak * inputs_[i]), sums_);
+      }
+      scores_.push_back(sums_[0]);
+    }
+    return scores_;
+  }
+
+private:
+  using Vector = std::vector<double>;
+  struct Layer {
+    std::vector<Vector> weights; ///< By input, then by output.
+    Vector biases;
+
+    void add(std::size_t input, double value, Vector& sums) const
+    {
+      std::ranges::transform(sums, weights[input], sums.begin(),
+                             [=](double sum, double weight) { return sum + weight * value; });
+    }
+  };
+
+  static std::vector<Layer> read_layers(const Json& parameters, int level)
+  {
+    if (parameters.at("features") != Json(feature_names()))
+      throw InputError(
+          fmt::format("the model was trained on other features than this clustersim's ({}); train it again",
+                      fmt::join(feature_names(), ", ")));
+    const Json& listed = levels_of(parameters)[level];
+    expect_intact(listed.is_array() && !listed.empty() && listed.size() <= most_layers,
+                  fmt::format("level {} must list 1 to {} layers", level + 1, most_layers));
+    std::vector<Layer> layers;
+    std::size_t inputs = choice_features.size();
+    for (const Json& entry : listed) {
+      const Layer& layer =
+          layers.emplace_back(Layer{entry.at("weights").get<std::vector<Vector>>(), entry.at("biases").get<Vector>()});
+      const std::string name = fmt::format("layer {} of level {}", layers.size(), level + 1);
+      const std::size_t outputs = layer.biases.size();
+      expect_intact(outputs >= 1 && outputs <= widest_layer,
+                    fmt::format("{} must have 1 to {} biases", name, with_commas(widest_layer)));
+      const auto check = [&](const Vector& row) {
+        expect_intact(layer.weights.size() == inputs && row.size() == outputs,
+                      fmt::format("{} must have {} of {}", name, count_of(inputs, "row"), count_of(outputs, "weight")));
+        expect_intact(std::ranges::all_of(row, [](double value) { return std::abs(value) <= largest_weight; }),
+                      fmt::format("{} has a number beyond {}", name, format_number(largest_weight)));
+      };
+      check(layer.biases);
+      std::ranges::for_each(layer.weights, check);
+      inputs = outputs;
+    }
+    expect_intact(inputs == 1, fmt::format("the last layer of level {} must have one output", level + 1));
+    return layers;
+  }
+
+  std::array<std::vector<Layer>, 2> levels_;
+  int machine_nodes_ = 1;
+  FeatureScale scale_{1};
+  Vector shared_, inputs_, sums_, scores_;
+};
+
+/// For each level, a regression tree over the features in their own units.
+class Tree : public JobScorer {
+public:
+  explicit Tree(const Json& parameters) : roots_{read(levels_of(parameters)[0]), read(levels_of(parameters)[1])} {}
+
+  const std::vector<double>& scores(const Observation& seen) override
+  {
+    scores_.clear();
+    for (const auto& job : seen.jobs) {
+      const Node* node = &roots_.at(seen.level - 1);
+      while (!node->branches.empty()) {
+        const std::size_t i = node->feature;
+        const double value = i < job_feature_count ? job[i] : seen.machine[i - job_feature_count];
+        node = &node->branches[value <= node->number ? 0 : 1];
+      }
+      scores_.push_back(node->number);
+    }
+    return scores_;
+  }
+
+private:
+  struct Node {
+    double number; ///< A threshold, or the score of a leaf.
+    std::size_t feature = 0;
+    std::vector<Node> branches = {};
+  };
+
+  static Node read(const Json& entry)
+  {
+    if (entry.is_number())
+      return {entry.get<double>()};
+    expect_intact(entry.is_object(), "a branch must be a score, or an object with 'if', 'at_most', 'then' and 'else'");
+    const std::string name = entry.at("if");
+    const auto* const feature = std::ranges::find(choice_features, name, &ChoiceFeature::name);
+    if (feature == choice_features.end())
+      throw InputError(unknown_name("feature", name, feature_names()));
+    Node node{entry.at("at_most").get<double>(), static_cast<std::size_t>(feature - choice_features.begin())};
+    node.branches.push_back(read(entry.at("then")));
+    node.branches.push_back(read(entry.at("else")));
+    return node;
+  }
+
+  std::array<Node, 2> roots_;
+  std::vector<double> scores_;
+};
+
+std::unique_ptr<JobScorer> scorer_of(const Json& parameters, std::string_view kind)
+{
+  if (kind == "dras")
+    return std::make_unique<Network>(parameters);
+  return std::make_unique<Tree>(parameters);
+}
+
+class Learned : public Scheduler {
+public:
+  explicit Learned(const Arguments& arguments) : process_(arguments.seconds("max_wait")), name_(arguments.policy())
+  {
+    if (arguments.text("model").empty())
+      throw InputError(
+          fmt::format("{0} needs a model, as in {0}:model=FILE; '{1}' writes one", name_, trainer_of(name_)));
+    scorer_ = read_job_scorer(arguments.text("model"), name_);
+  }
+
+  void schedule(SchedulerView& view) override
+  {
+    if (const int trained = std::exchange(scorer_->trained_nodes, 0);
+        trained != 0 && trained != view.platform().node_count())
+      view.warn(fmt::format("the model of {} was trained on a machine of {}, and this one has {}", name_,
+                            count_of(trained, "node"), with_commas(view.platform().node_count())));
+    for (bool open = process_.begin(view); open;) {
+      const std::vector<double>& scores = scorer_->scores(process_.observe(view));
+      open = process_.pick(view, std::ranges::max_element(scores) - scores.begin());
+    }
+  }
+
+private:
+  TwoLevelProcess process_;
+  std::string name_;
+  std::unique_ptr<JobScorer> scorer_;
+};
+
+} // namespace
+
+std::unique_ptr<JobScorer> read_job_scorer(const std::filesystem::path& file, std::string_view kind)
+{
+  const ModelFile model = read_model_file(file);
+  if (model.kind != kind)
+    fail_at(model.name, 0,
+            fmt::format("this is a model of the kind {}, and one of the kind '{}' is needed; '{}' writes those",
+                        quote(model.kind), kind, trainer_of(kind)));
+  return model.checked([&] {
+    auto scorer = scorer_of(model.parameters, kind);
+    if (model.trained_on.contains("nodes")) {
+      const Json& nodes = model.trained_on.at("nodes");
+      expect_intact(nodes.is_number_integer() && nodes >= 1 && nodes <= limits::nodes, "'nodes' is no machine's size");
+      scorer->trained_nodes = nodes;
+    }
+    return scorer;
+  });
+}
+
+std::unique_ptr<JobScorer> parse_job_scorer(std::string_view parameters, std::string_view kind)
+{
+  return ModelFile{.name = "the policy"}.checked([&] { return scorer_of(Json::parse(parameters), kind); });
+}
+
+void add_learned(Catalog<Scheduler>& catalog)
+{
+  const auto parameters = [](std::string_view kind) {
+    return std::vector<Parameter>{{"model", "", fmt::format("A file from '{}'", trainer_of(kind))},
+                                  {"max_wait", "none", "Jobs that have waited this long go first, oldest first"}};
+  };
+  catalog.add<Learned>({"dras", "A trained network picks the jobs to start, reserve and backfill", parameters("dras")});
+  catalog.add<Learned>({"tree", "As dras, with a decision tree in place of the network", parameters("tree")});
+}
+
+} // namespace clustersim
