@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(clustersim VERSION 0.1.0 DESCRIPTION "Discrete-event simulator of HPC clusters" LANGUAGES CXX)
 
 option(CLUSTERSIM_TESTS "Build the tests" OFF)
+option(CLUSTERSIM_PYTHON "Build the Python package" OFF)
 option(CLUSTERSIM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,10 @@ add_subdirectory(apps)
 add_subdirectory(fuzz)
 include(cmake/Install.cmake)
 include(cmake/Packaging.cmake)
+
+if(CLUSTERSIM_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(CLUSTERSIM_TESTS)
   enable_testing()

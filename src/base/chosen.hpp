@@ -9,6 +9,13 @@
 
 namespace clustersim {
 
+/// A policy object that messages call by another name than that of its C++ class.
+class NamedPolicy {
+public:
+  virtual ~NamedPolicy() = default;
+  virtual std::string name() const = 0;
+};
+
 /// The policy that a Choice stands for, made for one run.
 template <class Policy>
 struct Chosen {
@@ -16,7 +23,8 @@ struct Chosen {
   {
     if (policy) {
       const Policy& object = *policy;
-      title = catalog.kind() + " '" + class_name(typeid(object)) + "'";
+      const auto* named = dynamic_cast<const NamedPolicy*>(&object);
+      title = catalog.kind() + " '" + (named != nullptr ? named->name() : class_name(typeid(object))) + "'";
       return;
     }
     if (choice.spec.empty())

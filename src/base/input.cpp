@@ -1,5 +1,6 @@
 #include "base/input.hpp"
 
+#include "base/interruption.hpp"
 #include "base/limits.hpp"
 #include "base/opened_files.hpp"
 #include "base/quantity.hpp"
@@ -78,6 +79,7 @@ bool Input::fill()
 {
   if (at_end_)
     return false;
+  poll_interrupter();
   buffer_.erase(0, position_);
   position_ = 0;
   const std::size_t kept = buffer_.size();

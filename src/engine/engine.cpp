@@ -1,5 +1,6 @@
 #include "engine/engine.hpp"
 
+#include "base/interruption.hpp"
 #include "base/large_array.hpp"
 #include "base/text.hpp"
 #include "engine/contention.hpp"
@@ -70,6 +71,7 @@ bool Engine::advance()
   ended_.clear();
   cancel_reservation();
   while (!is_done()) {
+    poll_interrupter();
     move_clock();
     apply_ends();
     const bool has_more_power = power_ && apply_power();

@@ -1,5 +1,6 @@
 #include "engine/simgrid_session.hpp"
 
+#include "base/interruption.hpp"
 #include "engine/simgrid/fabric.hpp"
 
 #include <clustersim/error.hpp>
@@ -128,6 +129,7 @@ SimGridSession::~SimGridSession()
 
 bool SimGridSession::step_towards(Seconds date)
 {
+  poll_interrupter();
   alarm_->set(date);
   engine_->run();
   return alarm_->rang();

@@ -1,6 +1,5 @@
-#include "base/csv_writer.hpp"
 #include "results/summary.hpp"
-#include "results/writers.hpp"
+#include "results/tables.hpp"
 
 namespace clustersim {
 namespace {
@@ -14,7 +13,7 @@ std::string_view final_state(const JobResult& job)
                                                    : "REJECTED";
 }
 
-void write_times(CsvWriter& csv, const JobResult& job, const JobTimes& times)
+void write_times(Rows& csv, const JobResult& job, const JobTimes& times)
 {
   const auto packets = static_cast<double>(times.packets);
   for (const double value :
@@ -24,7 +23,7 @@ void write_times(CsvWriter& csv, const JobResult& job, const JobTimes& times)
     csv.number(job.ran() ? value : never);
 }
 
-void write_interval(CsvWriter& csv, const JobInterval& interval, bool ran, bool has_energy)
+void write_interval(Rows& csv, const JobInterval& interval, bool ran, bool has_energy)
 {
   csv.number(ran ? interval.execution_low : never).number(ran ? interval.execution_high : never);
   csv.number(has_energy ? interval.energy_low : never).number(has_energy ? interval.energy_high : never);
@@ -32,9 +31,8 @@ void write_interval(CsvWriter& csv, const JobInterval& interval, bool ran, bool 
 
 } // namespace
 
-void write_jobs_csv(const Results& results, Output& output)
+void write_jobs(const Results& results, Rows& csv)
 {
-  CsvWriter csv(output);
   for (const char* name : {"job_id",
                            "workload_name",
                            "user",
@@ -73,7 +71,7 @@ void write_jobs_csv(const Results& results, Output& output)
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
     csv.number(job.walltime != never ? job.walltime : -1); // As in Batsim.
-    csv.plain(job.state == JobState::completed ? "1" : "0").plain(final_state(job));
+    csv.flag(job.state == JobState::completed).plain(final_state(job));
     // The times of a job that never ran are infinite, which leaves their cells empty.
     const Seconds turnaround = job.wait() + job.execution;
     csv.number(job.start).number(job.ran() ? job.execution : never).number(job.finish).number(job.wait());
@@ -82,7 +80,7 @@ void write_jobs_csv(const Results& results, Output& output)
     const std::size_t index = &job - results.jobs.data();
     const bool has_energy = job.ran() && !results.energy.empty();
     csv.number(has_energy ? results.energy.at(index).energy : never);
-    csv.plain(job.measured ? "1" : "0").text(job.reason.text()).number(job.groups > 0 ? job.groups : never);
+    csv.flag(job.measured).text(job.reason.text()).number(job.groups > 0 ? job.groups : never);
     if (!results.times.empty())
       write_times(csv, job, results.times.at(index));
     if (has_carbon)

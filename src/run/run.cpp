@@ -54,8 +54,10 @@ Registry registry_of(const Settings& settings)
   return registry;
 }
 
-Run::Run(const Settings& settings)
-    : options_(options_of(settings)), platform_(platform_of(settings)), workload_(load_trace(settings))
+Run::Run(const Settings& settings, InMemory given)
+    : options_(options_of(settings)),
+      platform_(given.platform ? std::move(*given.platform) : platform_of(settings)),
+      workload_(given.workload ? std::move(*given.workload) : load_trace(settings))
 {
   AppMerger merger;
   for (const std::string& file : settings.all("apps")) {
@@ -71,7 +73,12 @@ Run::Run(const Settings& settings)
     out_ = settings.text("out");
     if (out_ == "-")
       throw InputError("--out needs a folder, since there are several result files");
-    check_result_folder(out_, {settings.text("platform"), settings.text("trace")});
+    std::vector<std::filesystem::path> inputs;
+    for (const char* input : {"platform", "trace"})
+      inputs.insert(inputs.end(), settings.all(input).begin(), settings.all(input).end());
+    check_result_folder(out_, inputs);
+    if (given.platform || given.workload || given.has_policies)
+      return;
     config_ = config_json(settings);
     for (const char* input : {"platform", "trace"})
       if (std::error_code ignored;

@@ -15,7 +15,15 @@ Platform platform_of(const Settings& settings);
 /// A run as `run_options()` describe it, with everything read and checked.
 class Run {
 public:
-  explicit Run(const Settings& settings);
+  /// What a program gives as objects, in place of options. config.json cannot repeat such a run, and is left out.
+  struct InMemory {
+    std::optional<Platform> platform = {};
+    std::optional<Workload> workload = {};
+    bool has_policies = false; ///< The caller will put them into `options()`.
+  };
+
+  explicit Run(const Settings& settings) : Run(settings, InMemory()) {}
+  Run(const Settings& settings, InMemory given);
 
   const Platform& platform() const { return platform_; }
   const Workload& workload() const { return workload_; }
@@ -31,7 +39,7 @@ private:
   Platform platform_;
   Workload workload_;
   std::filesystem::path out_;
-  std::string config_;
+  std::optional<std::string> config_;
   std::vector<std::string> warnings_;
 };
 

@@ -102,4 +102,12 @@ Workload load_trace(const Settings& settings)
   return load_trace(input, settings);
 }
 
+void select_from_loaded(Workload& workload, const Settings& settings)
+{
+  for (const std::string name : {"format", "procs-per-node", "columns", "date-order", "skip-bad-rows"})
+    if (settings.given(name))
+      throw InputError("--" + name + " says how a trace is read, and this one is already loaded");
+  select_jobs(workload, selection_of(settings, workload, read_options_of(settings)));
+}
+
 } // namespace clustersim

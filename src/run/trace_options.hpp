@@ -14,5 +14,7 @@ std::vector<Option> trace_options();
 Workload load_trace(Input& input, const Settings& settings);
 /// From the file, or the shipped trace, that the option "trace" names.
 Workload load_trace(const Settings& settings);
+/// Selects among jobs that have been read before. Throws InputError for an option that only a reader can follow.
+void select_from_loaded(Workload& workload, const Settings& settings);
 
 } // namespace clustersim

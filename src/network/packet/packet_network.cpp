@@ -2,6 +2,7 @@
 #include "network/packet/packet_network.hpp"
 
 #include "base/blame.hpp"
+#include "base/interruption.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -61,7 +62,13 @@ void PacketNetwork::handle_events_until(Ticks end)
     }
   };
   end_ = end;
-  events_.run_until(end_, foresee, [this](const Event& event) { handle(event); });
+  constexpr std::uint32_t events_per_poll = 4096;
+  std::uint32_t handled = 0;
+  events_.run_until(end_, foresee, [&](const Event& event) {
+    if (handled++ % events_per_poll == 0)
+      poll_interrupter();
+    handle(event);
+  });
 }
 
 void PacketNetwork::run_until(Ticks end)

@@ -1,0 +1,33 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
+  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 3 CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+pybind11_add_module(clustersim_python NO_EXTRAS ${sources})
+target_include_directories(clustersim_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(clustersim_python PRIVATE clustersim)
+# The work is done in the library, and the bindings compile much faster so.
+target_compile_options(clustersim_python PRIVATE -O1)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/clustersim)
+set_target_properties(clustersim_python PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+
+if(SKBUILD)
+  # A wheel cannot hold the link from the library's short name to its full one, and would get two copies.
+  get_target_property(soversion clustersim SOVERSION)
+  set_target_properties(clustersim PROPERTIES VERSION ${soversion})
+  install(TARGETS clustersim_python LIBRARY DESTINATION . COMPONENT python)
+else()
+  # Makes the package importable from the build folder, with edits to the Python files in effect at once.
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/clustersim clustersim/*)
+  foreach(part ${parts})
+    if(NOT part STREQUAL __pycache__)
+      file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/clustersim/${part} ${package}/${part} SYMBOLIC)
+    endif()
+  endforeach()
+endif()

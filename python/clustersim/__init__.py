@@ -1,0 +1,39 @@
+"""A discrete-event simulator of HPC clusters. docs/python.md is the manual."""
+
+from . import _core
+from ._core import Job, JobStatus, Platform, PowerView, Query, SchedulerView, Workload
+from ._errors import Error, InputError, PolicyError, SimulationWarning
+from ._policies import PowerPolicy, Predictor, Scheduler
+from ._records import CapEffect, DeviceWatts, JobDevices
+from ._results import Results
+from ._run import load_platform, load_trace, simulate
+
+__version__: str = _core.version
+
+__all__ = [
+    "CapEffect",
+    "DeviceWatts",
+    "Error",
+    "InputError",
+    "Job",
+    "JobDevices",
+    "JobStatus",
+    "Platform",
+    "PolicyError",
+    "PowerPolicy",
+    "PowerView",
+    "Predictor",
+    "Query",
+    "Results",
+    "Scheduler",
+    "SchedulerView",
+    "SimulationWarning",
+    "Workload",
+    "load_platform",
+    "load_trace",
+    "simulate",
+]
+
+# Tracebacks and pickles give the public names.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,452 @@
+// Schedulers, power policies and predictors that are written in Python, and what they are shown.
+#include "base/chosen.hpp"
+#include "core.hpp"
+
+#include <thread>
+
+namespace clustersim::python {
+namespace {
+
+/// Python's hold on something that exists for one call of a policy. Read and changed with the GIL only.
+template <class Target>
+class Loan {
+public:
+  explicit Loan(Target& target) : state_(std::make_shared<State>(State{&target, std::this_thread::get_id()})) {}
+
+  Target& operator*() const
+  {
+    if (state_->target == nullptr)
+      throw PolicyError(
+          "a view, job or query was used after the call that it was given to; keep job numbers and "
+          "plain values instead");
+    if (state_->thread != std::this_thread::get_id())
+      throw PolicyError("a view, job or query was used in another thread than the one that it was given to");
+    return *state_->target;
+  }
+  Target* operator->() const { return &**this; }
+  void end() const { state_->target = nullptr; }
+
+private:
+  struct State {
+    Target* target;
+    std::thread::id thread;
+  };
+  std::shared_ptr<State> state_;
+};
+
+/// The object of the user's class.
+class PythonPolicy : public NamedPolicy {
+public:
+  PythonPolicy(std::string_view option, const py::object& object, const char* method)
+  {
+    const std::string start = std::string(option) + ": ";
+    if (py::isinstance<py::type>(object))
+      throw InputError(start + "expected an object, not a class; write " + name_of(object) + "()");
+    name_ = name_of(py::type::of(object));
+    if (!py::hasattr(object, method))
+      throw InputError(start + "an object of the class '" + name_ + "' has no method '" + method + "'");
+    method_ = object.attr(method);
+  }
+  ~PythonPolicy() override
+  {
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    method_ = {};
+    PyGILState_Release(gil);
+  }
+
+  std::string name() const override { return name_; }
+
+protected:
+  template <class Target>
+  py::object call(Target& target) const
+  {
+    struct Lent {
+      Loan<Target> loan;
+      ~Lent() { loan.end(); }
+    };
+    const Lent lent{Loan(target)};
+    py::object answer = method_(Loan(lent.loan));
+    poll_interrupter(); // The policy may have caught an interruption that left a decision half applied.
+    return answer;
+  }
+
+  /// An attribute, or a method as in C++.
+  static bool trait(const py::object& object, const char* name, bool otherwise)
+  {
+    const py::object value = py::getattr(object, name, py::bool_(otherwise));
+    return py::bool_(PyCallable_Check(value.ptr()) != 0 ? value() : value);
+  }
+
+  /// A generator or a list of decisions would be dropped in silence.
+  void expect_nothing(const py::object& answer) const
+  {
+    if (!answer.is_none())
+      throw PolicyError("'" + name_ + "' returned a " + name_of(py::type::of(answer)) +
+                        "; a policy decides by calling its view, and returns nothing");
+  }
+
+  static std::string name_of(const py::handle& type) { return type.attr("__name__").cast<std::string>(); }
+
+private:
+  std::string name_;
+  py::object method_;
+};
+
+/// The built-in schedulers that a Python one calls. Each is made once for the run.
+class Delegates {
+public:
+  explicit Delegates(const Options& options) : catalog_(options.registry.schedulers), seed_(options.seed) {}
+
+  void schedule(const std::string& spec, SchedulerView& view)
+  {
+    const auto [entry, is_new] = made_.try_emplace(spec, spec, catalog_, seed_);
+    const Chosen<Scheduler>& chosen = entry->second;
+    if (is_new)
+      for (const std::string& warning : chosen.arguments->warnings())
+        view.warn(warning);
+    blaming(chosen.title, [&] { chosen.policy->schedule(view); });
+  }
+
+private:
+  Catalog<Scheduler> catalog_;
+  std::uint64_t seed_;
+  std::map<std::string, Chosen<Scheduler>> made_;
+};
+
+struct Decision {
+  SchedulerView& view;
+  Delegates& delegates;
+};
+
+class PythonScheduler : public Scheduler, public PythonPolicy {
+public:
+  PythonScheduler(const py::object& object, const Options& options)
+      : PythonPolicy("scheduler", object, "schedule"), delegates_(options)
+  {
+  }
+
+  void schedule(SchedulerView& view) override
+  {
+    const py::gil_scoped_acquire gil;
+    Decision decision{view, delegates_};
+    expect_nothing(call(decision));
+  }
+
+private:
+  Delegates delegates_;
+};
+
+class PythonPowerPolicy : public PowerPolicy, public PythonPolicy {
+public:
+  explicit PythonPowerPolicy(const py::object& object)
+      : PythonPolicy("power_policy", object, "control"), guarantees_cap_(trait(object, "guarantees_cap", true))
+  {
+  }
+
+  void control(PowerView& view) override
+  {
+    const py::gil_scoped_acquire gil;
+    expect_nothing(call(view));
+  }
+  bool guarantees_cap() const override { return guarantees_cap_; }
+
+private:
+  bool guarantees_cap_;
+};
+
+class PythonPredictor : public Predictor, public PythonPolicy {
+public:
+  explicit PythonPredictor(const py::object& object)
+      : PythonPolicy("predictor", object, "predict"), watches_ports_(trait(object, "watches_ports", false))
+  {
+  }
+
+  Prediction predict(const Query& query) override
+  {
+    const py::gil_scoped_acquire gil;
+    const py::object answer = call(query);
+    if (!py::hasattr(answer, "__float__"))
+      throw PolicyError("predictor '" + name() + "' returned a " + name_of(py::type::of(answer)) +
+                        ", not a number of seconds");
+    return {py::float_(answer)};
+  }
+  bool watches_ports() const override { return watches_ports_; }
+
+private:
+  bool watches_ports_;
+};
+
+/// Looks its record up at each use, since the engine's arrays move when a job is submitted.
+template <class Record>
+struct Lookup {
+  std::function<const Record&()> get;
+};
+
+template <class Item>
+py::array array_of(std::span<const Item> items)
+{
+  return py::array_t<Item>(static_cast<py::ssize_t>(items.size()), items.data());
+}
+
+// How values are shown to Python. Nothing refers to the library's memory.
+template <class Value>
+py::object shown(const Value& value)
+{
+  return py::cast(value, py::return_value_policy::copy);
+}
+template <class Item>
+py::object shown(const std::span<const Item>& items)
+{
+  return array_of(items);
+}
+py::object shown(const NodeSet& nodes)
+{
+  return array_of<int>(nodes.nodes());
+}
+py::object shown(const std::span<const JobIndex>& jobs)
+{
+  return py::cast(std::vector(jobs.begin(), jobs.end()));
+}
+py::object shown(const JobList& jobs)
+{
+  return py::cast(std::vector(jobs.begin(), jobs.end()));
+}
+py::object shown(const std::string& text)
+{
+  return python_text(text);
+}
+py::object shown(const Label& label)
+{
+  return python_text(label.text());
+}
+py::object shown(const JobState& state)
+{
+  constexpr std::array names{"unsubmitted",      "waiting",  "running", "completed",
+                             "walltime_reached", "rejected", "killed"};
+  return py::str(names.at(static_cast<std::size_t>(state)));
+}
+template <class... Fields>
+py::object record(const char* type, const Fields&... fields)
+{
+  return py::module_::import("clustersim._records").attr(type)(fields...);
+}
+py::object shown(const DeviceWatts& watts)
+{
+  return record("DeviceWatts", watts.cpu, watts.gpu);
+}
+py::object shown(const JobDevices& devices)
+{
+  return record("JobDevices", devices.cpus, devices.gpus, shown(devices.lowest), shown(devices.highest));
+}
+py::object shown(const CapEffect& effect)
+{
+  return record("CapEffect", effect.speed, shown(effect.draw));
+}
+
+SchedulerView& target(const Loan<Decision>& loan)
+{
+  return loan->view;
+}
+template <class Target>
+Target& target(const Loan<Target>& loan)
+{
+  return *loan;
+}
+template <class Record>
+const Record& target(const Lookup<Record>& lookup)
+{
+  return lookup.get();
+}
+
+/// Binds members of what `Self` stands for. Going through std::function gives pybind11 one signature to compile for
+/// all properties of a class, and one for all that take a job.
+template <class Self>
+struct Class : py::class_<Self> {
+  Class(py::module_& module, const char* name, const char* doc) : py::class_<Self>(module, name, py::is_final(), doc) {}
+
+  template <class Member>
+  Class& property(const char* name, Member member)
+  {
+    this->def_property_readonly(name, std::function<py::object(const Self&)>([member](const Self& self) {
+                                  return shown(std::invoke(member, target(self)));
+                                }));
+    return *this;
+  }
+
+  template <class Member>
+  Class& of_job(const char* name, Member member)
+  {
+    this->def(name, std::function<py::object(const Self&, JobIndex)>([member](const Self& self, JobIndex job) {
+                return shown(std::invoke(member, target(self), job));
+              }),
+              py::arg("job"));
+    return *this;
+  }
+};
+
+void bind_jobs(py::module_& module)
+{
+  using Request = JobRequest;
+  Class<Lookup<Request>>(module, "Job", "What is known of a job when it is submitted.")
+      .property("id", &Request::id)
+      .property("submit", &Request::submit)
+      .property("walltime", &Request::walltime)
+      .property("nodes", &Request::nodes)
+      .property("cores", &Request::cores)
+      .property("gpus", &Request::gpus)
+      .property("memory", &Request::memory)
+      .property("priority", &Request::priority)
+      .property("user", &Request::user)
+      .property("account", &Request::account)
+      .property("partition", &Request::partition)
+      .property("qos", &Request::qos)
+      .property("app", &Request::app)
+      .def(
+          "field",
+          [](const Lookup<Request>& job, std::string_view name) { return python_text(job.get().fields[name]); },
+          py::arg("name"));
+  Class<Lookup<JobResult>>(module, "JobStatus", "What has become of a job so far.")
+      .property("state", &JobResult::state)
+      .property("nodes", &JobResult::nodes)
+      .property("size", &JobResult::size)
+      .property("start", &JobResult::start)
+      .property("finish", &JobResult::finish)
+      .property("allocation", &JobResult::allocation);
+}
+
+/// What the views of schedulers and of power policies have in common.
+template <class Self, class View>
+void bind_common(Class<Self>& bound)
+{
+  bound.property("now", &View::now)
+      .property("node_count", [](const View& view) { return view.platform().node_count(); })
+      .property("running", &View::running)
+      .def(
+          "job",
+          [](const Self& self, JobIndex job) {
+            target(self).job(job);
+            return Lookup<JobRequest>{[self, job]() -> const JobRequest& { return target(self).job(job); }};
+          },
+          py::arg("job"))
+      .def(
+          "set_pstate",
+          [](const Self& self, std::vector<int> nodes, int state) {
+            target(self).set_pstate(NodeSet::of(std::move(nodes)), state);
+          },
+          py::arg("nodes"), py::arg("state"))
+      .def(
+          "wake_at", [](const Self& self, Seconds time) { target(self).wake_at(time); }, py::arg("time"))
+      .def("warn", [](const Self& self, std::string_view text) { target(self).warn(text); }, py::arg("text"));
+}
+
+void bind_scheduler_view(py::module_& module)
+{
+  using Self = Loan<Decision>;
+  using View = SchedulerView;
+  using Nodes = std::optional<std::vector<int>>;
+  Class<Self> bound(module, "SchedulerView", "The machine and its jobs at one instant.");
+  bind_common<Self, View>(bound);
+  bound.property("free_nodes", &View::free_nodes)
+      .property("free_node_count", [](const View& view) { return view.free_nodes().size(); })
+      .property("queue", &View::queue)
+      .property("submitted", &View::submitted)
+      .property("ended", &View::ended)
+      .of_job("estimate", &View::estimate)
+      .of_job("exact_runtime", &View::exact_runtime)
+      .of_job("expected_io", &View::expected_io)
+      .of_job("suitable_nodes", &View::suitable_nodes)
+      .of_job("reserve", [](View& view, JobIndex job) { return view.reserve(job).until; })
+      .def(
+          "status",
+          [](const Self& self, JobIndex job) {
+            self->view.status(job);
+            return Lookup<JobResult>{[self, job]() -> const JobResult& { return self->view.status(job); }};
+          },
+          py::arg("job"))
+      .def(
+          "fits",
+          [](const Self& self, JobIndex job, const Nodes& nodes) {
+            return nodes ? self->view.fits(job, NodeSet::of(*nodes)) : self->view.fits(job);
+          },
+          py::arg("job"), py::arg("nodes") = py::none())
+      .def(
+          "start",
+          [](const Self& self, JobIndex job, const Nodes& nodes) {
+            nodes ? self->view.start(job, NodeSet::of(*nodes)) : self->view.start(job);
+          },
+          py::arg("job"), py::arg("nodes") = py::none())
+      .def("cancel_reservation", [](const Self& self) { self->view.cancel_reservation(); })
+      .def(
+          "expect", [](const Self& self, JobIndex job, Seconds length) { self->view.expect(job, length); },
+          py::arg("job"), py::arg("length"))
+      .def(
+          "reject", [](const Self& self, JobIndex job, std::string_view reason) { self->view.reject(job, reason); },
+          py::arg("job"), py::arg("reason"))
+      .def(
+          "carbon_intensity", [](const Self& self, Seconds time) { return self->view.carbon_intensity(time); },
+          py::arg("time"))
+      .def(
+          "delegate", [](const Self& self, const std::string& spec) { self->delegates.schedule(spec, self->view); },
+          py::arg("scheduler"));
+}
+
+void bind_power_view(py::module_& module)
+{
+  using Self = Loan<PowerView>;
+  using View = PowerView;
+  using Caps = std::pair<Watts, Watts>;
+  Class<Self> bound(module, "PowerView", "The machine's power at one instant.");
+  bind_common<Self, View>(bound);
+  bound.property("cap", &View::cap)
+      .property("draw", [](const View& view) { return view.draw(); })
+      .property("budget", &View::budget)
+      .property("granted", &View::granted)
+      .property("lowest_total", &View::lowest_total)
+      .property("highest_total", &View::highest_total)
+      .property("started", &View::started)
+      .of_job("devices", &View::devices)
+      .of_job("caps", &View::caps)
+      .of_job("job_draw", [](const View& view, JobIndex job) { return view.draw(job); })
+      .def(
+          "effect",
+          [](const Self& self, JobIndex job, Caps caps) { return shown(self->effect(job, {caps.first, caps.second})); },
+          py::arg("job"), py::arg("caps"))
+      .def(
+          "set_caps", [](const Self& self, JobIndex job, Caps caps) { self->set_caps(job, {caps.first, caps.second}); },
+          py::arg("job"), py::arg("caps"));
+}
+
+void bind_query(py::module_& module)
+{
+  PYBIND11_NUMPY_DTYPE(PortCounters, kind, from, port, to, sent, waiting, occupancy, stalled);
+  PYBIND11_NUMPY_DTYPE(PortActivity, sent, stalled, mean_waiting, mean_occupancy, occupancy);
+  using Self = Loan<const Query>;
+  Class<Self>(module, "Query", "A job that has just ended an iteration.")
+      .property("job", &Query::job)
+      .property("iteration_ends", &Query::iteration_ends)
+      .property("nodes", &Query::nodes)
+      .property("ideal_iteration", &Query::ideal_iteration)
+      .property("port_activity", &Query::port_activity)
+      .def("read_ports", [](const Self& self) { return array_of<PortCounters>(self->read_ports()); });
+}
+
+const Bindings bindings([](py::module_& module) {
+  bind_jobs(module);
+  bind_scheduler_view(module);
+  bind_power_view(module);
+  bind_query(module);
+});
+
+} // namespace
+
+void choose_policy(std::string_view option, const py::object& value, Options& options)
+{
+  if (option == "scheduler")
+    options.scheduler = std::make_shared<PythonScheduler>(value, options);
+  else if (option == "power-policy")
+    options.power_policy = std::make_shared<PythonPowerPolicy>(value);
+  else
+    options.predictor = std::make_shared<PythonPredictor>(value);
+}
+
+} // namespace clustersim::python

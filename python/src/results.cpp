@@ -1,0 +1,98 @@
+// Results as NumPy columns, by the same code that writes the result files.
+#include "core.hpp"
+#include "results/tables.hpp"
+#include "results/writers.hpp"
+
+#include <cmath>
+
+namespace clustersim::python {
+namespace {
+
+class Columns final : public Rows {
+public:
+  Rows& text(std::string_view value) override
+  {
+    if (is_header_) {
+      columns_.push_back({.name = std::string(value)});
+      return *this;
+    }
+    Column& column = next("object");
+    if (!column.last || value != column.last_text) { // A run of equal cells shares one object.
+      column.last = python_text(value);
+      column.last_text = value;
+    }
+    column.texts.append(column.last);
+    return *this;
+  }
+  Rows& plain(std::string_view value) override { return text(value); }
+  Rows& number(double value) override { return add("float64", std::isfinite(value) ? value : std::nan("")); }
+  Rows& number(int value) override { return add("int64", value); }
+  Rows& flag(bool value) override { return add("bool", value ? 1 : 0); }
+  void end_row() override
+  {
+    is_header_ = false;
+    position_ = 0;
+    poll_interrupter();
+  }
+
+  py::dict take()
+  {
+    const py::object as_array = py::module_::import("numpy").attr("asarray");
+    py::dict arrays;
+    for (Column& column : columns_) {
+      const std::vector<double> numbers = std::move(column.numbers);
+      const py::object cells =
+          column.last ? py::object(column.texts) : py::array_t<double>(numbers.size(), numbers.data());
+      arrays[column.name.c_str()] = as_array(cells, column.type);
+    }
+    return arrays;
+  }
+
+private:
+  struct Column {
+    std::string name;
+    const char* type = "float64"; ///< NumPy's.
+    std::vector<double> numbers = {};
+    py::list texts = py::list();
+    py::object last = {};
+    std::string last_text = {};
+  };
+
+  Column& next(const char* type)
+  {
+    Column& column = columns_.at(position_++);
+    column.type = type;
+    return column;
+  }
+  Rows& add(const char* type, double value)
+  {
+    next(type).numbers.push_back(value);
+    return *this;
+  }
+
+  std::vector<Column> columns_;
+  std::size_t position_ = 0;
+  bool is_header_ = true;
+};
+
+py::dict table(const Results& results, void (*write)(const Results&, Rows&))
+{
+  Columns columns;
+  write(results, columns);
+  return columns.take();
+}
+
+} // namespace
+
+py::object python_results(const Results& results)
+{
+  py::list warnings;
+  for (const std::string& warning : results.warnings)
+    warnings.append(python_text(warning));
+  return py::module_::import("clustersim._results")
+      .attr("Results")(py::module_::import("json").attr("loads")(summary_json(results.summary)),
+                       table(results, write_jobs), table(results, write_power), table(results, write_groups), warnings,
+                       summary_text(results.summary));
+}
+
+} // namespace clustersim::python

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <clustersim/results.hpp>
+
+namespace clustersim {
+
+/// Takes a table cell by cell. The first row names the columns, and each column's other cells are of one type.
+class Rows {
+public:
+  /// The user's.
+  virtual Rows& text(std::string_view value) = 0;
+  /// Text of ours that needs no quoting.
+  virtual Rows& plain(std::string_view value) = 0;
+  /// One that is not finite is missing.
+  virtual Rows& number(double value) = 0;
+  virtual Rows& number(int value) = 0;
+  virtual Rows& flag(bool value) = 0;
+  virtual void end_row() = 0;
+
+protected:
+  ~Rows() = default;
+};
+
+/// The content of jobs.csv, power.csv and groups.csv.
+void write_jobs(const Results& results, Rows& csv);
+void write_power(const Results& results, Rows& csv);
+void write_groups(const Results& results, Rows& csv);
+
+} // namespace clustersim
