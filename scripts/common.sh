@@ -5,6 +5,14 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # With paths relative to the checkout, ccache serves one checkout from another's build. A configured base_dir stands.
 [ -n "$(env -u CCACHE_BASEDIR ccache --get-config base_dir 2>/dev/null)" ] || export CCACHE_BASEDIR=$PWD
 
+# Prints a folder, $1 or one below it, that lies as deep as the checkout, less $2. With the same flags and the same depth
+# of folders, ccache reuses this checkout's build for a clone, whatever its base_dir is.
+as_deep_as_checkout() {
+  local folder=$1
+  while [ $(($(tr -cd / <<<"$folder" | wc -c) + ${2:-0})) -lt "$(tr -cd / <<<"$PWD" | wc -c)" ]; do folder+=/clone; done
+  echo "$folder"
+}
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   local package missing=() as_root=()

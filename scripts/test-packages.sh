@@ -40,10 +40,7 @@ echo "== The tarball"
 (cd "$work/tarball" && "${as_user[@]}" env -i HOME="$PWD" PATH=/usr/bin:/bin ../use-tarball.sh "$work"/*.tar.gz)
 
 echo "== A fresh clone of the last commit"
-# The same flags and the same depth of folders as here let ccache reuse this build, whatever its base_dir is.
-clone=$clones
-depth() { tr -cd / <<<"$1" | wc -c; }
-while [ "$(depth "$clone")" -lt "$(depth "$checkout")" ]; do clone+=/clone; done
+clone=$(as_deep_as_checkout "$clones")
 git clone --quiet "file://$checkout" "$clone"
 export CCACHE_STATSLOG=$work/ccache.log
 "$clone/scripts/setup.sh" "-D$(grep ^CLUSTERSIM_WERROR: build/CMakeCache.txt)" | tail -n 5

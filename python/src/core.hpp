@@ -40,6 +40,9 @@ py::str python_text(std::string_view text);
 /// be released meanwhile. Once it has thrown, it throws at each poll.
 class Interruptible : public Interrupter {
 public:
+  Interruptible();
+  ~Interruptible() override;
+
   void poll() override;
 
 private:

@@ -9,6 +9,7 @@
 #include <clustersim/error.hpp>
 
 #include <set>
+#include <thread>
 
 namespace clustersim::python {
 namespace {
@@ -17,6 +18,29 @@ std::vector<void (*)(py::module_&)>& further_bindings()
 {
   static std::vector<void (*)(py::module_&)> all;
   return all;
+}
+
+// Python ends a daemon thread by force when it next wants the GIL, which the library would not survive. So at exit the
+// work of other threads is stopped first. Both are guarded by the GIL.
+int interruptibles = 0;
+std::optional<std::thread::id> exiting_thread;
+
+void stop_if_exiting()
+{
+  if (!exiting_thread || exiting_thread == std::this_thread::get_id())
+    return;
+  PyErr_SetNone(PyExc_SystemExit);
+  throw py::error_already_set();
+}
+
+void stop_other_threads()
+{
+  exiting_thread = std::this_thread::get_id();
+  // Not for ever: a Python policy may be blocked.
+  for (int round = 0; interruptibles > 0 && round < 500; ++round) {
+    const py::gil_scoped_release released;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 py::object from_package(const char* module, const char* name)
@@ -83,6 +107,8 @@ py::dict set_all(Settings& settings, const py::dict& options)
       continue;
     if (!seen.insert(option.name).second)
       throw InputError("--" + option.name + ": given twice");
+    if (option.name == "predictor" && is_text(value))
+      throw InputError("predictor: expected an object; choose a built-in one as in network='hybrid:predictor=last'");
     if (option.name == "predictor" ||
         ((option.name == "scheduler" || option.name == "power-policy") && !is_text(value)))
       objects[option.name.c_str()] = value;
@@ -254,6 +280,17 @@ py::str python_text(std::string_view text)
   return py::reinterpret_steal<py::str>(decoded);
 }
 
+Interruptible::Interruptible()
+{
+  stop_if_exiting();
+  ++interruptibles;
+}
+
+Interruptible::~Interruptible()
+{
+  --interruptibles;
+}
+
 void Interruptible::poll()
 {
   // Taking the GIL from a busy thread takes 5 ms.
@@ -268,6 +305,7 @@ void Interruptible::poll()
       py::set_error(thrown_->type(), thrown_->value());
     if (thrown_ || PyErr_CheckSignals() != 0)
       throw py::error_already_set();
+    stop_if_exiting();
     attend();
   } catch (const py::error_already_set& error) {
     thrown_ = error;
@@ -282,6 +320,7 @@ PYBIND11_MODULE(_core, module)
   using namespace clustersim::python;
   module.attr("version") = clustersim::version();
   py::register_local_exception_translator(translate);
+  py::module_::import("atexit").attr("register")(py::cpp_function(stop_other_threads));
   bind_inputs(module);
   for (const auto bind : further_bindings())
     bind(module);

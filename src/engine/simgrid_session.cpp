@@ -1,6 +1,5 @@
 #include "engine/simgrid_session.hpp"
 
-#include "base/interruption.hpp"
 #include "engine/simgrid/fabric.hpp"
 
 #include <clustersim/error.hpp>
@@ -129,7 +128,6 @@ SimGridSession::~SimGridSession()
 
 bool SimGridSession::step_towards(Seconds date)
 {
-  poll_interrupter();
   alarm_->set(date);
   engine_->run();
   return alarm_->rang();

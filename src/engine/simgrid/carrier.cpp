@@ -1,5 +1,6 @@
 #include "engine/simgrid/carrier.hpp"
 
+#include "base/interruption.hpp"
 #include "base/text.hpp"
 
 #include <simgrid/s4u/Comm.hpp>
@@ -78,6 +79,7 @@ void Carrier::send(int source, int destination, Bytes bytes, std::size_t tag)
 
 std::vector<std::size_t> Carrier::step(Time end)
 {
+  poll_interrupter();
   const Time next = reminders_.empty() ? end : std::min(end, std::get<0>(reminders_.top()));
   if (flights_.empty() || next <= time_ || session_.step_towards(static_cast<Seconds>(next - origin_)))
     time_ = std::max(time_, next);

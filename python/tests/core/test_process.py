@@ -1,0 +1,62 @@
+"""Signals, threads and the interpreter's exit."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace as Policy
+
+import clustersim
+import pytest
+
+JOB = [{"submit": 0, "nodes": 1, "runtime": 5, "walltime": 5}]
+
+# The run would take days. Its warning of the missing walltime shows that it is under way.
+ENDLESS = """
+import clustersim, threading, warnings
+under_way = threading.Event()
+warnings.showwarning = lambda *_: under_way.set()
+def endless(network):
+    jobs = [{"submit": 0, "nodes": 64, "app": "milc", "iterations": 10**6}]
+    clustersim.simulate("dragonfly-72", jobs, apps="proxies", network=network)
+"""
+
+
+@pytest.mark.parametrize("network", ["packet", "simgrid"])
+def test_ctrl_c_stops_a_run_without_callbacks(network):
+    script = f"""{ENDLESS}
+import signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=lambda: (under_way.wait(), time.sleep(0.2), print("now", flush=True))).start()
+try:
+    endless({network!r})
+except KeyboardInterrupt:
+    print(clustersim.simulate("dragonfly-72", {JOB}).summary["makespan_s"])
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert "now\n" in child.stdout  # Another thread runs meanwhile.
+            child.send_signal(signal.SIGINT)
+            assert child.wait(timeout=60) == 0
+            assert child.stdout.read() == "5\n"
+        finally:
+            child.kill()
+
+
+def test_exit_while_a_daemon_thread_simulates():
+    script = ENDLESS + "threading.Thread(target=endless, args=['packet'], daemon=True).start(); under_way.wait()"
+    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (child.returncode, child.stderr) == (0, "")
+
+
+def test_one_simulation_at_a_time():
+    def schedule(view):
+        with pytest.raises(clustersim.Error, match="one simulation at a time"):
+            clustersim.simulate("dragonfly-72", JOB)
+        with pytest.raises(clustersim.Error, match="one simulation at a time"):
+            pool.submit(clustersim.simulate, "dragonfly-72", JOB).result()
+        view.delegate("fcfs")
+
+    with ThreadPoolExecutor() as pool:
+        outer = pool.submit(clustersim.simulate, "dragonfly-72", JOB, scheduler=Policy(schedule=schedule))
+        assert outer.result().summary == clustersim.simulate("dragonfly-72", JOB).summary
