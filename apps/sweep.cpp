@@ -106,7 +106,9 @@ std::size_t take_stock(const Settings& settings, const SweepFolder& folder, cons
   std::map<Status, std::size_t> counts;
   std::size_t in_queue = 0;
   std::vector<std::string> failures;
+  std::vector<std::string> warnings;
   for (std::size_t row = 0; row < records.size(); ++row) {
+    warnings.insert(warnings.end(), records[row].warnings.begin(), records[row].warnings.end());
     if (records[row].status != Status::done && queued.contains(plan.rows[row].run)) {
       records[row] = {};
       ++in_queue;
@@ -116,7 +118,15 @@ std::size_t take_stock(const Settings& settings, const SweepFolder& folder, cons
   }
   if (collects)
     print_warnings(folder.publish(plan, records));
+  print_tally(warnings, "");
   print_tally(failures, " failed");
+  if (counts[Status::timed_out] > 0)
+    print_warnings({"runs that timed out are tried again only with a longer --time-limit"});
+  if (counts[Status::pending] > 0 && std::filesystem::exists(folder.path() / "slurm"))
+    print_warnings(
+        {"runs that are still to do are in no task; one that was cancelled, or passed its --time or memory, says so "
+         "in " +
+         (folder.path() / "slurm/*.log").string()});
   if (!settings.flag("quiet"))
     print(fmt::format("{}: {} done, {} failed, {} timed out, {} queued, {} to do\n{}", count_of(records.size(), "run"),
                       with_commas(counts[Status::done]), with_commas(counts[Status::failed]),
@@ -129,7 +139,7 @@ std::size_t take_stock(const Settings& settings, const SweepFolder& folder, cons
 void fail_for(std::size_t unfinished)
 {
   if (unfinished > 0)
-    throw Error(count_of(unfinished, "run") + " did not finish; the same command tries again");
+    throw Error(count_of(unfinished, "run") + " did not finish");
 }
 
 void wait_for_slurm(const Settings& settings, const SweepFolder& folder)
@@ -205,12 +215,6 @@ void run_here(const Settings& settings, const Work& work, const SweepFolder& fol
     throw Error(error.what() + std::string("; the sweep has stopped, and the same command resumes it"));
   }
   folder.remove_drafts();
-  std::vector<std::string> warnings;
-  for (const std::string& run : work.runs)
-    for (std::string& warning : folder.warnings(run))
-      if (!warning.starts_with("the seed has no effect")) // The means say so.
-        warnings.push_back(std::move(warning));
-  print_tally(warnings, "");
   const std::size_t unfinished = take_stock(settings, folder, plan, {}, true);
   obey(signal);
   fail_for(unfinished);

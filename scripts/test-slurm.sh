@@ -9,7 +9,7 @@ work=$(mktemp -d)
 chmod 755 "$work"
 trap 'stop_slurm; rm -rf "$work"' EXIT
 start_slurm "$work/slurm" MaxArraySize=3 SchedulerParameters=batch_sched_delay=0,sched_interval=1 \
-  "NodeName=$slurm_host NodeAddr=127.0.0.1 CPUs=4" "PartitionName=default Nodes=ALL Default=YES" \
+  "NodeName=$slurm_host NodeAddr=127.0.0.1 CPUs=4" "PartitionName=open Nodes=ALL Default=YES" \
   "PartitionName=closed Nodes=ALL State=DOWN"
 
 study=$work/"it's a \"study\" \$(touch $work/made) \`touch made\` 100%j \\n"

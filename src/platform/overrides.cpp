@@ -2,9 +2,10 @@
 
 #include "base/input.hpp"
 #include "base/text.hpp"
-#include "base/values.hpp"
 #include "platform/xml_props.hpp"
 #include "platform/xml_reader.hpp"
+
+#include <clustersim/error.hpp>
 
 #include <algorithm>
 #include <set>
@@ -82,34 +83,32 @@ std::string overridden_xml(const Platform& platform, const std::vector<std::stri
       throw InputError(quote(name) + " is given twice");
     (std::ranges::count(attributes, name) > 0 ? set_attribute : set_prop)(nodes, name.c_str(), value.c_str());
   }
-  tinyxml2::XMLPrinter printer(nullptr, true); // On one line, since its lines would not be those of the user's file.
+  tinyxml2::XMLPrinter printer(nullptr, true);
   document.Print(&printer);
   return printer.CStr();
 }
 
-/// Drops the ":1" of "FILE:1: message".
-std::string without_line(std::string message, const std::string& file)
+/// Of "FILE:LINE: message". The lines are not those of the user's file.
+std::string without_place(const std::string& text, const std::string& file)
 {
-  return message.starts_with(file + ":1:") ? message.erase(file.size(), 2) : message;
+  return text.starts_with(file + ":") ? text.substr(text.find(": ", file.size()) + 2) : text;
 }
 
 } // namespace
 
-Platform read_platform(const std::filesystem::path& file, const std::vector<std::string>& overrides)
+Platform overridden(const Platform& original, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides)
 {
-  Platform original = read_platform(file);
-  if (overrides.empty())
-    return original;
-  const std::string xml = in_context("--prop", [&] { return overridden_xml(original, overrides); });
+  const std::string xml = overridden_xml(original, overrides);
   Input input(file.string(), xml);
   try {
     Platform platform = read_platform(input);
     platform.name = original.name;
     for (std::string& warning : platform.warnings)
-      warning = without_line(warning, input.name());
+      warning = input.name() + ": " + without_place(warning, input.name());
     return platform;
   } catch (const InputError& error) {
-    throw InputError("--prop: " + without_line(error.what(), input.name()));
+    throw InputError(without_place(error.what(), input.name()));
   }
 }
 

@@ -88,8 +88,12 @@ std::vector<std::string> config_values(const Option& option, const Json& given, 
   std::vector<std::string> values;
   for (const Json& value : option.is(Option::repeated) && given.is_array() ? given : Json::array({given})) {
     const std::string text = in_context(origin, [&] { return text_of(option, value); });
-    values.push_back(
-        with_paths_moved(option, text, [&](const std::string& path) { return locate(option, path, folder); }));
+    values.push_back(with_paths_moved(option, text, [&](const std::string& path) {
+      std::string found = locate(option, path, folder);
+      if (option.is(Option::policy) && found.find(',') != found.npos)
+        throw InputError(origin + ": the model's path " + quote(found) + " has a comma, which ends a parameter");
+      return found;
+    }));
   }
   return values;
 }

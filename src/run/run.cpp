@@ -43,7 +43,11 @@ Options options_of(const Settings& settings)
 
 Platform platform_of(const Settings& settings)
 {
-  return read_platform(settings.text("platform"), settings.all("prop"));
+  Platform platform = read_platform(settings.text("platform"));
+  if (!settings.has("prop"))
+    return platform;
+  return settings.parse(
+      "prop", [&](std::string_view) { return overridden(platform, settings.text("platform"), settings.all("prop")); });
 }
 
 Registry registry_of(const Settings& settings)

@@ -131,6 +131,8 @@ RunRecord SweepFolder::record(const std::string& run) const
     RunRecord record{RunRecord::Status::done};
     for (const auto& [key, value] : summary.items())
       record.summary.emplace_back(key, value.is_number() ? std::optional(value.get<double>()) : std::nullopt);
+    record.warnings = lines_of(folder_ / "runs" / run / "warnings.txt");
+    std::erase_if(record.warnings, [](const std::string& text) { return text.starts_with("the seed has no effect"); });
     return record;
   }
   const Json failure = read_own_json(folder_ / "failed" / (run + ".json"));
@@ -148,11 +150,6 @@ std::vector<RunRecord> SweepFolder::records(const SweepPlan& plan) const
   for (const SweepPlan::Row& row : plan.rows)
     all.push_back(record(row.run));
   return all;
-}
-
-std::vector<std::string> SweepFolder::warnings(const std::string& run) const
-{
-  return lines_of(folder_ / "runs" / run / "warnings.txt");
 }
 
 bool SweepFolder::has_summary(const std::string& run) const

@@ -33,6 +33,7 @@ struct RunRecord {
   std::string message = {};
   Seconds time_limit = never; ///< That it did not end within.
   std::vector<std::pair<std::string, std::optional<double>>> summary = {};
+  std::vector<std::string> warnings = {}; ///< But for that about the seed, which the means speak of.
 };
 
 /// Of a file that a sweep wrote; none if it is not there.
@@ -60,7 +61,6 @@ public:
 
   RunRecord record(const std::string& run) const;
   std::vector<RunRecord> records(const SweepPlan& plan) const;
-  std::vector<std::string> warnings(const std::string& run) const;
   bool has_summary(const std::string& run) const;
   /// False if it has all the files that are wanted, or has not ended within as long a limit before.
   bool is_to_do(const std::string& run, Seconds time_limit, bool summaries_only) const;

@@ -5,6 +5,8 @@
 #include "run/run.hpp"
 #include "run/run_options.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace clustersim {
@@ -16,20 +18,43 @@ const Settings& default_settings()
   return settings;
 }
 
-/// "easy:order=sjf" and "depth", "5" give "easy:order=sjf,depth=5". A value that the policy has already is replaced.
-std::string with_parameter(std::string_view policy, const std::string& key, const std::string& value)
+/// "KEY=VALUE" by the key: the parameters of a policy, or the props.
+using Parts = std::vector<std::string>;
+
+Parts::iterator find_part(Parts& parts, std::string_view key)
 {
-  const std::size_t colon = std::min(policy.find(':'), policy.size());
-  std::string text = std::string(policy.substr(0, colon)) + ":";
-  for (const std::string_view pair : split_words(policy.substr(std::min(colon + 1, policy.size())), ","))
-    if (lower_case(trim(pair.substr(0, pair.find('=')))) != lower_case(key))
-      text.append(pair) += ',';
-  return text + key + "=" + value;
+  return std::ranges::find(parts, key,
+                           [](std::string_view pair) { return lower_case(trim(pair.substr(0, pair.find('=')))); });
+}
+
+Parts parts_of(const std::string& option, const std::vector<std::string>& values)
+{
+  if (option == "prop" || values.empty())
+    return values;
+  const std::string_view policy = values.front();
+  const auto pairs = split_words(policy.substr(std::min(policy.find(':'), policy.size() - 1) + 1), ",");
+  return {pairs.begin(), pairs.end()};
 }
 
 std::string policy_of(const RunSpec& run, const std::string& option)
 {
   return run.all(option).empty() ? default_settings().text(option) : run.all(option).front();
+}
+
+/// Without a value, removes it.
+void set_part(RunSpec& run, const std::string& option, const std::string& key, const RunSpec::Given& given)
+{
+  Parts parts = parts_of(option, run.all(option));
+  if (const auto found = find_part(parts, key); found != parts.end())
+    parts.erase(found);
+  else if (given.values.empty())
+    return;
+  if (!given.values.empty())
+    parts.push_back(key + "=" + given.values.front());
+  if (const std::string policy = option == "prop" ? "" : policy_of(run, option); !policy.empty())
+    parts = {
+        fmt::format("{}{}{}", policy.substr(0, policy.find(':')), parts.empty() ? "" : ":", fmt::join(parts, ","))};
+  run.options[option] = {parts, given.origin};
 }
 
 /// The parameters of the policy that is chosen for `option`; for `hybrid`, its predictor's too.
@@ -80,32 +105,57 @@ SweepSpec::Point SweepSpec::point(std::size_t index) const
     for (const Assignment& assignment : axis[index / stride % axis.size()])
       chosen.push_back(&assignment);
   }
-  // A parameter goes to the policy that this point chooses, and which parameters `hybrid` has depends on its predictor.
-  std::ranges::stable_sort(chosen, {}, [](const Assignment* assignment) {
-    return assignment->part.empty() ? 0 : assignment->part == "predictor" ? 1 : 2;
-  });
 
   Point point{std::vector<std::string>(varied_.size())};
+  std::map<std::string, Parts> labelled; // By option: what its label says of its parts.
+  std::vector<const Assignment*> parts;
   for (const Assignment* assignment : chosen) {
-    const auto& [option, part, given, label, column] = *assignment;
-    if (part.empty() && given.values.empty()) {
-      point.run.options.erase(option);
-    } else if (part.empty()) {
-      point.run.options[option] = given;
-    } else if (given.values.empty() || (option != "prop" && !takes(point.run, *assignment))) {
+    const auto& [option, part, given, label, column, is_fixed, is_paired] = *assignment;
+    if (!part.empty()) {
+      std::erase_if(parts, [&](const Assignment* earlier) { return earlier->name() == assignment->name(); });
+      parts.push_back(assignment);
       continue;
-    } else if (option == "prop") {
-      RunSpec::Given& props = point.run.options[option];
-      std::erase_if(props.values, [&](const std::string& prop) { return prop.starts_with(assignment->part + "="); });
-      props.values.push_back(part + "=" + given.values.front());
-      props.origin = given.origin;
-    } else {
-      point.run.options[option] = {{with_parameter(policy_of(point.run, option), part, given.values.front())},
-                                   given.origin};
     }
+    if (option == "prop") {
+      for (const std::string_view prop : given.values) {
+        const std::size_t equals = prop.find('=');
+        if (equals == prop.npos)
+          throw InputError(given.origin + ": expected NAME=VALUE, not " + quote(prop));
+        set_part(point.run, option, lower_case(trim(prop.substr(0, equals))),
+                 {{std::string(prop.substr(equals + 1))}, given.origin});
+      }
+    } else if (given.values.empty()) {
+      point.run.options.erase(option);
+    } else {
+      point.run.options[option] = given;
+    }
+    if (!is_fixed)
+      labelled[option] = parts_of(option, given.values);
     if (column != SIZE_MAX)
       point.labels[column] = label;
   }
+
+  // Which parameters `hybrid` has depends on its predictor.
+  std::ranges::stable_partition(parts, [](const Assignment* assignment) { return assignment->part == "predictor"; });
+  for (const Assignment* assignment : parts) {
+    const auto& [option, part, given, label, column, is_fixed, is_paired] = *assignment;
+    if (Parts& said = labelled[option]; find_part(said, part) != said.end()) {
+      if (!is_fixed)
+        throw InputError(fmt::format("{}: {} is also varied within {}; keep one", given.origin, part, option));
+    } else if (option == "prop" || given.values.empty() || takes(point.run, *assignment)) {
+      set_part(point.run, option, part, given);
+      if (column != SIZE_MAX)
+        point.labels[column] = label;
+    }
+  }
+  // A case that leaves a part out may have it from the option as a whole.
+  for (std::size_t column = 0; column < varied_.size(); ++column)
+    if (const std::size_t dot = varied_[column].find('.'); dot != std::string::npos && point.labels[column].empty()) {
+      const std::string option = varied_[column].substr(0, dot);
+      Parts has = parts_of(option, point.run.all(option));
+      if (const auto found = find_part(has, varied_[column].substr(dot + 1)); found != has.end())
+        point.labels[column] = trim(std::string_view(*found).substr(found->find('=') + 1));
+    }
   return point;
 }
 
@@ -114,14 +164,17 @@ bool SweepSpec::takes(const RunSpec& run, const Assignment& parameter) const
   const std::string& option = parameter.option;
   std::vector<std::string> key{parameter.name(), policy_of(run, option)};
   key.insert(key.end(), run.all("plugin").begin(), run.all("plugin").end());
-  if (const auto known = refusals_.find(key); known != refusals_.end())
-    return known->second.empty();
-  const std::string& origin = run.all(option).empty() ? parameter.given.origin : run.options.at(option).origin;
-  const auto names = in_context(origin, [&] { return parameter_names(run, option); });
-  std::string& refusal = refusals_[key];
-  if (std::ranges::count(names, parameter.part) == 0)
-    refusal = parameter.given.origin + ": " + quote(key[1]) +
-              (names.empty() ? " takes no parameters" : ": " + unknown_name("parameter", parameter.part, names));
+  const auto [entry, is_new] = refusals_.try_emplace(key);
+  std::string& refusal = entry->second;
+  if (is_new) {
+    const std::string& origin = run.all(option).empty() ? parameter.given.origin : run.options.at(option).origin;
+    if (const auto names = in_context(origin, [&] { return parameter_names(run, option); });
+        std::ranges::count(names, parameter.part) == 0)
+      refusal = parameter.given.origin + ": " + quote(key[1]) +
+                (names.empty() ? " takes no parameters" : ": " + unknown_name("parameter", parameter.part, names));
+  }
+  if (!refusal.empty() && parameter.is_paired)
+    throw InputError(refusal);
   return refusal.empty();
 }
 

@@ -45,6 +45,8 @@ private:
     RunSpec::Given given; ///< Without values for null.
     std::string label;
     std::size_t column = SIZE_MAX; ///< In `varied_`.
+    bool is_fixed = false;
+    bool is_paired = false; ///< Its case also names the policy.
 
     std::string name() const { return part.empty() ? option : option + "." + part; }
   };

@@ -5,8 +5,6 @@
 #include "run/run_options.hpp"
 #include "sweep/spec.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -15,7 +13,6 @@ namespace {
 
 constexpr std::size_t most_runs = 100'000;
 constexpr std::size_t most_cases = 10'000;
-const std::vector<std::string> policy_options{"scheduler", "placement", "network", "router", "power-policy"};
 
 std::string label_of(const Json& value)
 {
@@ -64,6 +61,7 @@ public:
           command.set(name, config_values(options_.option(name), value, origin, folder_), origin);
       } else if (name != "format_version") {
         add_to(fixed, assignment_of(key, value, file_.place_of_member(value)));
+        fixed.back().is_fixed = true;
       }
     }
     if (vary == nullptr && cases == nullptr)
@@ -84,10 +82,8 @@ private:
     const std::string origin = place + ": " + assignment.name();
     if (option.is(Option::unsaved))
       throw InputError(origin + ": this is not an option of a sweep's runs");
-    if (dot != key.npos &&
-        (assignment.part.empty() || (option.name != "prop" && std::ranges::count(policy_options, option.name) == 0)))
-      throw InputError(fmt::format("{}: before the dot comes prop or one of {}, and after it a name", origin,
-                                   fmt::join(policy_options, ", ")));
+    if (dot != key.npos && (assignment.part.empty() || (option.name != "prop" && !option.is(Option::policy))))
+      throw InputError(origin + ": a dot joins a policy and its parameter, as in scheduler.order, or prop and a name");
     const Option part{"", "", "", "", assignment.part == "model" ? unsigned{Option::path} : 0};
     assignment.given.origin = origin;
     assignment.label = label_of(value);
@@ -95,8 +91,11 @@ private:
       assignment.given.values = {assignment.label};
     else if (!value.is_null())
       assignment.given.values = config_values(dot == key.npos ? option : part, value, origin, folder_);
-    if (dot != key.npos && option.name != "prop" && assignment.label.find(',') != key.npos)
-      throw InputError(origin + ": " + quote(assignment.label) + " is more than one value");
+    if (dot != key.npos && option.name != "prop" && !value.is_null() &&
+        assignment.given.values.front().find(',') != key.npos)
+      throw InputError(origin + ": " + quote(assignment.given.values.front()) + " has a comma, which ends a parameter");
+    if (const auto number = to_number(trim(assignment.label)); number && option.is(Option::numeric))
+      assignment.label = format_number(*number); // So that 1 and 1.0 are not two seeds.
     return assignment;
   }
 
@@ -129,6 +128,8 @@ private:
         add_to(alternative, assignment_of(key, value, file_.place_of_member(value)));
         alternative.back().column = column_of(alternative.back().name());
       }
+      for (Assignment& part : alternative)
+        part.is_paired = std::ranges::count(alternative, part.option, &Assignment::name) > 0;
     }
     // A case that leaves out what another sets is labelled with the fixed value that it gets.
     for (Assignment& fixed : spec_.axes_.front().front())

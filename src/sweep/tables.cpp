@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "results/summary_figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
@@ -52,6 +52,22 @@ void write_mean(CsvWriter& csv, const Group& done, std::string_view key, std::si
   csv.number(is_known && count > 1 ? t * std::sqrt(squares / (count - 1) / count) : never);
 }
 
+/// Whether runs that differ in only this column are there, and all have the same figures.
+bool changes_nothing(const SweepPlan& plan, const std::vector<RunRecord>& records, std::size_t column)
+{
+  std::map<std::vector<std::string>, const RunRecord*> firsts;
+  bool is_compared = false;
+  for (std::size_t row = 0; row < records.size(); ++row) {
+    std::vector<std::string> others = plan.rows[row].labels;
+    others[column].clear();
+    const auto [first, is_new] = firsts.emplace(std::move(others), &records[row]);
+    if (records[row].status != Status::done || first->second->summary != records[row].summary)
+      return false;
+    is_compared |= !is_new;
+  }
+  return is_compared;
+}
+
 } // namespace
 
 void write_results_table(const SweepPlan& plan, const std::vector<RunRecord>& records, Output& output)
@@ -70,7 +86,9 @@ void write_results_table(const SweepPlan& plan, const std::vector<RunRecord>& re
     csv.plain(status_names[static_cast<int>(records[row].status)]);
     for (std::size_t position = 0; position < figures.size(); ++position)
       csv.number(figure_of(records[row], figures[position].first, position));
-    csv.text(plan.rows[row].run).text(records[row].message).end_row();
+    csv.text(plan.rows[row].run)
+        .text(fmt::format("{}{}", records[row].message, fmt::join(records[row].warnings, " | ")))
+        .end_row();
   }
 }
 
@@ -117,12 +135,16 @@ std::vector<std::string> write_means_table(const SweepPlan& plan, const std::vec
     }
     csv.text(note).end_row();
   }
-  if (unmoved == 0)
-    return {};
-  return {fmt::format(
-      "the seed changes nothing in {} of {} of means.csv, so their intervals of 0 say nothing of noise; add --jitter "
-      "to the spec, as \"jitter\": \"60s\"",
-      with_commas(unmoved), count_of(groups.size(), "row"))};
+  std::vector<std::string> warnings;
+  if (unmoved > 0)
+    warnings.push_back(fmt::format(
+        "the seed changes nothing in {} of {} of means.csv, so their intervals of 0 say nothing of noise; add --jitter "
+        "to the spec, as \"jitter\": \"60s\"",
+        with_commas(unmoved), count_of(groups.size(), "row")));
+  for (std::size_t column = 0; column < plan.varied.size(); ++column)
+    if (plan.varied[column] != "seed" && changes_nothing(plan, records, column))
+      warnings.push_back(quote(plan.varied[column]) + " changes no figure of any run");
+  return warnings;
 }
 
 } // namespace clustersim

@@ -68,6 +68,37 @@ TEST_CASE("cases pair options, and null leaves one out")
   CHECK(study.column("out/results.csv", "makespan_s") == Cells{"100", "100", "150", "100"});
 }
 
+TEST_CASE("what is varied wins over what is fixed, and a label says what ran")
+{
+  // With a depth of 0 nothing is backfilled, and the makespan is 180 s instead of 150 s.
+  const auto [options, column, labels, makespans] = GENERATE(table<std::string, std::string, Cells, Cells>({
+      {R"("scheduler.depth": 0, "vary": {"scheduler": ["easy", "easy:depth=1"]})",
+       "scheduler",
+       {"easy", "easy:depth=1"},
+       {"180", "150"}},
+      {R"("scheduler.depth": 0, "vary": {"scheduler.depth": [null, 0]})", "scheduler.depth", {"", "0"}, {"150", "180"}},
+      {R"("scheduler": "easy:depth=0", "cases": [{}, {"scheduler.depth": 1}])",
+       "scheduler.depth",
+       {"0", "1"},
+       {"180", "150"}},
+      {R"("prop": ["radical=0-3"], "vary": {"prop": ["lat=1s", "radical=0-1"]})",
+       "prop",
+       {"lat=1s", "radical=0-1"},
+       {"100", "150"}},
+  }));
+  const Study study(options);
+  REQUIRE(shell(study, sweep).status == 0);
+  CHECK(study.column("out/results.csv", column) == labels);
+  CHECK(study.column("out/results.csv", "makespan_s") == makespans);
+}
+
+TEST_CASE("the warnings of runs, and of options that change nothing, are given at each call")
+{
+  const Study study(R"("prop.radical": "0", "vary": {"prop.lat": ["1s", "2s"]})");
+  for (const std::string& command : {sweep, sweep, std::string("clustersim sweep --status out")})
+    CHECK_THAT(shell(study, command).err, Contains("2 runs: 1 job") && Contains("'prop.lat' changes no figure"));
+}
+
 TEST_CASE("a slip anywhere in the spec stops the sweep before it makes its folder")
 {
   const auto [options, message] = GENERATE(table<std::string, std::string>({
@@ -76,11 +107,13 @@ TEST_CASE("a slip anywhere in the spec stops the sweep before it makes its folde
       {R"("vary": {"scheduler.depth": [1, "deep"]})", "'deep'"},
       {R"("vary": {"scheduler": ["fcfs", "easy"], "scheduler.dept": [1]})", "did you mean 'depth'"},
       {R"("vary": {"prop.cpu_powr": ["1W:2W"]})", "did you mean 'cpu_power'"},
-      {R"("vary": {"prop.base_power": ["1W", "1GB"]})", "base_power"},
+      {R"("vary": {"prop.base_power": ["1W", "1GB"]})", "spec.json:2: prop.base_power: base_power"},
       {R"("vary": {"trace": ["jobs.csv", "gone.csv"]})", "gone.csv"},
       {R"("vary": {"trace": ["jobs.csv", "two.xml"]})", "two.xml"},
       {R"("vary": {"trace": ["-"]})", "plain file"},
-      {R"("vary": {"seed": [1, 1]})", "listed twice"},
+      {R"("vary": {"scheduler": ["easy:depth=1"], "scheduler.depth": [2]})", "also varied"},
+      {R"("cases": [{"scheduler": "fcfs", "scheduler.depth": 1}, {"scheduler.depth": 1}])", "'depth'"},
+      {R"("vary": {"seed": [1, 1.0]})", "listed twice"},
       {R"("vary": {"seed": []})", "empty"},
       {R"("cases": [{"seed": 1}], "vary": {"seed": [2]})", "varied already"},
       {R"("vary": {"seed": {"from": 1, "to": 1000}, "first": {"from": 1, "to": 101}})", "100,000 runs"},

@@ -71,7 +71,7 @@ function showEffect(parent, metric, option, allSeries, heldText) {
   for (const one of series) drawPoints(figure, marks, one.points, { ...one, size: one.points.length > 40 ? 10 : 44 });
 }
 
-function showEffects(parent, { done, varied, metrics }) {
+function showEffects(parent, { done, varied, stuck, metrics }) {
   const differing = metrics.filter(({ key }) => done.some((run) => run.summary[key] !== done[0].summary[key]));
   const hasMain = differing.some(({ isMain }) => isMain);
   const controls = controlsIn(parent.attr("id", "effects"));
@@ -97,7 +97,7 @@ function showEffects(parent, { done, varied, metrics }) {
     }));
     if (series.some(({ cells }) => cells.some((cell) => cell.length > 1)))
       note(holder, "Points are means over seeds, and bars their 95% confidence intervals.");
-    const heldText = optionPairs(held, runs[0])
+    const heldText = optionPairs([...held, ...stuck], runs[0])
       .map((pair) => pair.join(" "))
       .join(", ");
     const grid = figuresIn(holder);

@@ -1,5 +1,7 @@
 // The report of several runs: their options, and the tables.
 
+const mostWarnings = 4;
+
 /** A varied option, with its values in order. If all are numbers with one unit, `numbers` has them. */
 function optionOf(study, name, index) {
   const magnitudes = new Map(study.magnitudes);
@@ -66,7 +68,9 @@ function showStudy(page, study) {
   const undone = runs.filter((run) => run.status !== "done");
   const options = study.varied.map((name, index) => optionOf(study, name, index));
   const varied = options.filter((option) => groupsOf(done, [option]).length > 1);
-  const view = { runs, done, options, varied, metrics: metricsIn(done.map((run) => run.summary)) };
+  // Options of which only one value has finished.
+  const stuck = options.filter((option) => option.labels.length > 1 && !varied.includes(option) && !option.isSeed);
+  const view = { runs, done, options, varied, stuck, metrics: metricsIn(done.map((run) => run.summary)) };
 
   note(
     page,
@@ -77,6 +81,12 @@ function showStudy(page, study) {
   );
   if (undone.length)
     warn(page, `Not done, and left out of the figures: ${countOf(undone.length, "run")}, listed at the end.`);
+  if (undone.some(({ status }) => status === "pending"))
+    warn(page, "If pending runs have ended since, 'clustersim sweep --status' on the sweep's folder collects them.");
+  const warned = d3.nest().key(String).entries(done.flatMap(({ message }) => (message ? message.split(" | ") : [])));
+  warned.sort((a, b) => b.values.length - a.values.length);
+  for (const { key, values } of warned.slice(0, mostWarnings)) warn(page, `${countOf(values.length, "run")}: ${key}`);
+  if (warned.length > mostWarnings) note(page, "The column 'message' of results.csv has further warnings.");
   const [fewest, most] = d3.extent(done, ({ summary }) => summary.jobs_measured);
   if (fewest < most)
     warn(
@@ -89,8 +99,12 @@ function showStudy(page, study) {
     options.filter(({ isSeed }) => !isSeed),
   ).filter((group) => group.length > 1);
   const isRepeat = (run, _, [first]) => view.metrics.every(({ key }) => run.summary[key] === first.summary[key]);
-  if (seeded.length && seeded.every((group) => group.every(isRepeat)))
-    warn(page, "The seed changed nothing, so the intervals have no width. With --jitter it changes the submissions.");
+  const unmoved = seeded.filter((group) => group.every(isRepeat)).length;
+  if (unmoved)
+    warn(
+      page,
+      `The seed changed nothing in ${formatNumber(unmoved)} of ${countOf(seeded.length, "combination")}, so those intervals have no width. With --jitter it changes the submissions.`,
+    );
 
   if (varied.length) showEffects(section(page, "Metrics against options"), view);
   showTradeOff(page, view);

@@ -32,7 +32,7 @@ function numberFront(figure, marks, front, points) {
   });
 }
 
-function drawTradeOff(parent, groups, options, cost, slowdown, colouring) {
+function drawTradeOff(parent, groups, options, held, cost, slowdown, colouring) {
   const points = groups.flatMap((runs) => {
     const [x, y] = [estimateOf(runs, cost), estimateOf(runs, slowdown)];
     if (!x || !y) return [];
@@ -94,10 +94,11 @@ function drawTradeOff(parent, groups, options, cost, slowdown, colouring) {
         { ...styleOf(i), size: isHollow && points.length > 200 ? 12 : 52 },
       ),
     );
-  if (front.length <= mostNumbered) {
-    numberFront(figure, marks, front, points);
-    figure.addFootnotes(front.map(({ label }, i) => ({ label: `${i + 1}: ${label}` })));
-  }
+  const numbered = front.length <= mostNumbered ? front : [];
+  numberFront(figure, marks, numbered, points);
+  const footnotes = numbered.map(({ label }, i) => ({ label: `${i + 1}: ${label}` }));
+  if (held.length) footnotes.push({ label: `All with ${labelFor(held, groups[0][0])}` });
+  if (footnotes.length) figure.addFootnotes(footnotes);
 
   const details = parent.append("details").attr("id", "front");
   details.append("summary").text(`On the front: ${formatNumber(front.length)} of ${countOf(points.length, "point")}`);
@@ -116,12 +117,12 @@ function drawTradeOff(parent, groups, options, cost, slowdown, colouring) {
   );
 }
 
-function showTradeOff(page, { done, varied, metrics }) {
+function showTradeOff(page, { done, varied, stuck, metrics }) {
   const among = (keys) => keys.flatMap((key) => metrics.filter((metric) => metric.key === key));
   // A front across traces would only favour the smaller trace.
-  const trace = varied.find(({ name }) => name === "trace");
-  const byTrace = groupsOf(done, trace ? [trace] : []);
-  const options = varied.filter((option) => !option.isSeed && option !== trace);
+  const ofTrace = varied.filter(({ name }) => ["trace", "first", "from", "until", "partition"].includes(name));
+  const byTrace = groupsOf(done, ofTrace);
+  const options = varied.filter((option) => !option.isSeed && !ofTrace.includes(option));
   const choices = [
     among(costKeys),
     among(slowdownKeys),
@@ -133,9 +134,10 @@ function showTradeOff(page, { done, varied, metrics }) {
   const holder = parent.append("div");
   let [runs] = byTrace;
   const chosen = choices.map(([first]) => first);
-  const draw = () => drawTradeOff(emptied(holder), groupsOf(runs, options), options, ...chosen);
-  if (trace) {
-    const names = byTrace.map(([run]) => trace.labelOf(run));
+  const held = [...ofTrace, ...stuck];
+  const draw = () => drawTradeOff(emptied(holder), groupsOf(runs, options), options, held, ...chosen);
+  if (ofTrace.length) {
+    const names = byTrace.map(([run]) => labelFor(ofTrace, run));
     chooser(controls, "For the trace", names, 0, (choice) => {
       runs = byTrace[choice];
       draw();
