@@ -15,8 +15,9 @@ std::vector<std::string> idle_parameter_warnings(const Arguments& scheduler, con
     warnings.emplace_back("order=priority has no effect: the trace gives all jobs the same priority, or none");
   if (is("order", "fairshare") && all([&](const Job& job) { return job.user == workload.jobs.front().user; }))
     warnings.emplace_back("order=fairshare has no effect: the trace gives all jobs the same user, or none");
-  if (is("estimate", "last2") && all([](const Job& job) { return job.user.empty(); }))
-    warnings.emplace_back("estimate=last2 has no effect: the trace names no users, so walltimes are used");
+  for (const char* name : {"estimate", "score"})
+    if (is(name, "last2") && all([](const Job& job) { return job.user.empty(); }))
+      warnings.push_back(std::string(name) + "=last2 has no effect: the trace names no users, so walltimes are used");
   return warnings;
 }
 

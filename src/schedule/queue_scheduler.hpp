@@ -10,7 +10,8 @@ namespace clustersim {
 /// What the built-in schedulers share: an ordered queue and runtime estimates, kept up to date from the view's events.
 class QueueScheduler : public Scheduler {
 public:
-  explicit QueueScheduler(const Arguments& arguments);
+  /// `own_order` takes the place of the one that the arguments name.
+  explicit QueueScheduler(const Arguments& arguments, std::unique_ptr<QueueOrder> own_order = nullptr);
 
   void schedule(SchedulerView& view) final;
 
@@ -19,6 +20,8 @@ public:
   void hold_back(Hold holds) { holds_ = std::move(holds); }
   /// Does nothing if the job is not held.
   void admit(const SchedulerView& view, JobIndex job);
+  /// As `schedule` left it; null if no job waits.
+  const QueuedJob* head(const SchedulerView& view) { return queue_.head(view); }
 
   /// The shared parameters, followed by `own`.
   static std::vector<Parameter> parameters(const std::string& default_estimate, std::vector<Parameter> own = {});
@@ -50,7 +53,7 @@ private:
 };
 
 /// For schedulers that build on `easy`. The arguments must have its parameters.
-std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments);
+std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments, std::unique_ptr<QueueOrder> order = nullptr);
 std::vector<Parameter> easy_parameters();
 
 } // namespace clustersim

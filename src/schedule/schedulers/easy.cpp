@@ -10,8 +10,8 @@ namespace {
 /// EASY backfilling (Lifka, 1995): later jobs may start early if they do not delay the head of the queue.
 class Easy : public QueueScheduler {
 public:
-  explicit Easy(const Arguments& arguments)
-      : QueueScheduler(arguments),
+  explicit Easy(const Arguments& arguments, std::unique_ptr<QueueOrder> order = nullptr)
+      : QueueScheduler(arguments, std::move(order)),
         depth_(arguments.count("depth")),
         shortest_first_(arguments.text("backfill") == "sjf"),
         extends_(arguments.text("expired") == "extend")
@@ -132,9 +132,9 @@ std::vector<Parameter> parameters(const char* estimate, const char* backfill, co
 
 } // namespace
 
-std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments)
+std::unique_ptr<QueueScheduler> make_easy(const Arguments& arguments, std::unique_ptr<QueueOrder> order)
 {
-  return std::make_unique<Easy>(arguments);
+  return std::make_unique<Easy>(arguments, std::move(order));
 }
 
 std::vector<Parameter> easy_parameters()
