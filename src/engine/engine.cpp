@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "engine/contention.hpp"
 #include "engine/preparation.hpp"
+#include "schedule/forecast/wait_forecaster.hpp"
 
 #include <fmt/core.h>
 
@@ -51,6 +52,8 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
     power_ = std::make_unique<MachinePower>(platform_, *std::exchange(power_plan_, {}), options,
                                             static_cast<PoweredRun&>(*this));
   allocator_.use(power_.get());
+  if (options.predict_waits)
+    forecaster_ = std::make_shared<WaitForecaster>();
   reserve_large(results_, jobs_.size());
   results_.resize(jobs_.size());
   reserve_large(events_, 3 * jobs_.size());
@@ -76,6 +79,8 @@ bool Engine::advance()
     apply_ends();
     const bool has_more_power = power_ && apply_power();
     const bool any_submission = apply_submissions();
+    if (forecaster_)
+      forecaster_->update(*this);
     const bool woken = wake_ups_.erase(now()) > 0;
     if (!ended_.empty() || any_submission || woken || has_more_power)
       return true;
@@ -230,6 +235,8 @@ Results Engine::finish()
     warn("--share-nodes has no effect: no job that ran asks for fewer cores or GPUs than a node of the platform has");
   Results results{workload_.name, std::move(results_), {}, summary};
   results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
+  if (forecaster_)
+    add_wait_forecasts(results, forecaster_->take());
   if (power_)
     power_->finish(results);
   if (rates_) {

@@ -17,6 +17,8 @@
 
 namespace clustersim {
 
+class WaitForecaster;
+
 /// One run. engine.cpp moves it through time; engine_admission.cpp lets jobs into the queue, engine_starts.cpp
 /// gives them their nodes, and engine_view.cpp answers the scheduler's other calls.
 class Engine final : public SchedulerView, private Pace, private PoweredRun {
@@ -122,6 +124,7 @@ private:
   std::optional<PowerPlan> power_plan_; ///< Until `power_` is made from it.
   std::shared_ptr<RateModel> rates_;
   std::unique_ptr<MachinePower> power_;
+  std::shared_ptr<WaitForecaster> forecaster_;
 
   Arrivals jobs_;
   std::vector<JobResult> results_;

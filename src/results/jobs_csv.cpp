@@ -67,6 +67,8 @@ void write_jobs(const Results& results, Rows& csv)
     for (const char* name :
          {"execution_time_low", "execution_time_high", "consumed_energy_low", "consumed_energy_high"})
       csv.plain(name);
+  if (!results.wait_forecasts.empty())
+    csv.plain("walltime_waiting_time").plain("predicted_waiting_time");
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -89,6 +91,8 @@ void write_jobs(const Results& results, Rows& csv)
       csv.number(job.ran() ? job.cores : never).number(job.gpus);
     if (!results.intervals.empty())
       write_interval(csv, results.intervals.at(index), job.ran(), has_energy);
+    if (!results.wait_forecasts.empty())
+      csv.number(results.wait_forecasts.at(index).from_walltimes).number(results.wait_forecasts[index].learned);
     csv.end_row();
   }
 }

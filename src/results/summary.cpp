@@ -1,6 +1,7 @@
 #include "results/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace clustersim {
@@ -84,6 +85,23 @@ Summary Summarizer::finish()
     summary_.recorded_jobs_mean_wait_s = total_wait_of_recorded_ / recorded;
   }
   return summary_;
+}
+
+void add_wait_forecasts(Results& results, std::vector<WaitForecast> forecasts)
+{
+  forecasts.resize(results.jobs.size());
+  WaitForecast error{0, 0};
+  for (std::size_t job = 0; job < forecasts.size(); ++job) {
+    if (!results.jobs[job].measured)
+      continue;
+    error.from_walltimes += std::abs(forecasts[job].from_walltimes - results.jobs[job].wait());
+    error.learned += std::abs(forecasts[job].learned - results.jobs[job].wait());
+  }
+  results.wait_forecasts = std::move(forecasts);
+  if (const auto count = static_cast<double>(results.summary.jobs_measured); count > 0) {
+    results.summary.walltime_wait_error_s = error.from_walltimes / count;
+    results.summary.predicted_wait_error_s = error.learned / count;
+  }
 }
 
 void summarize_times(Results& results)

@@ -42,5 +42,7 @@ inline double runtime_slowdown(const JobResult& job, const JobTimes& times)
 
 /// Adds the means of `results.times` to its summary.
 void summarize_times(Results& results);
+/// Adds them to the results, and their errors to the summary. Jobs past the last of them have none.
+void add_wait_forecasts(Results& results, std::vector<WaitForecast> forecasts);
 
 } // namespace clustersim

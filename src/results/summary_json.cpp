@@ -56,6 +56,8 @@ std::vector<std::pair<std::string_view, std::optional<double>>> summary_figures(
       {"jobs_suspended", summary.jobs_suspended},
       {"simulated_share", summary.simulated_share},
       {"estimated_runtime_error", summary.estimated_runtime_error},
+      {"walltime_wait_error_s", summary.walltime_wait_error_s},
+      {"predicted_wait_error_s", summary.predicted_wait_error_s},
   };
 }
 

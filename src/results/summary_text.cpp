@@ -91,6 +91,10 @@ std::string summary_text(const Summary& summary)
   line("Wait percentiles", fmt::format("50%: {}, 90%: {}, 95%: {}, 99%: {}, longest: {}", rounded(*summary.p50_wait_s),
                                        rounded(*summary.p90_wait_s), rounded(*summary.p95_wait_s),
                                        rounded(*summary.p99_wait_s), rounded(*summary.max_wait_s)));
+  if (summary.predicted_wait_error_s)
+    line("Predicted waits",
+         fmt::format("off by {} on average; from walltimes, by {}", both_ways(*summary.predicted_wait_error_s),
+                     both_ways(*summary.walltime_wait_error_s)));
   line("Bounded slowdown", fmt::format("{:.2f} on average", *summary.mean_bounded_slowdown));
   if (summary.mean_runtime_slowdown) {
     line("Runtime slowdown", fmt::format("{:.3f} on average, against undisturbed", *summary.mean_runtime_slowdown));

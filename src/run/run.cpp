@@ -32,6 +32,7 @@ Options options_of(const Settings& settings)
     options.export_iterations = settings.text("export-iterations");
   options.power_policy = policy_spec(settings, options.registry.power_policies);
   options.share_nodes = settings.flag("share-nodes");
+  options.predict_waits = settings.flag("predict-waits");
   read_power_options(settings, options);
   options.overrun = static_cast<Overrun>(settings.choice("overrun", {"extend", "kill", "allow"}));
   options.jitter = settings.quantity("jitter", Dimension::time);

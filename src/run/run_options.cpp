@@ -29,6 +29,7 @@ std::vector<Option> run_options()
       {"carbon", "FILE", "CSV of time,carbon_g_per_kwh", "", Option::path},
       {"align", "HOW", "For a time series that does not cover the trace: none, shift or repeat", "none"},
       {"overrun", "RULE", "When a job is killed: extend, kill or allow", "extend"},
+      {"predict-waits", "", "Forecast each job's wait when it is submitted", "", Option::flag},
       {"jitter", "TIME", "Delay each submission by a random time up to this", "0s"},
       {"seed", "N", "For everything that is random", "1", Option::numeric},
       {"warm-up", "TIME", "Leave jobs submitted this soon after the first out of the figures", "0s"},

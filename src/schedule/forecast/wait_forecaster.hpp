@@ -1,0 +1,38 @@
+#pragma once
+
+#include "schedule/forecast/blend.hpp"
+#include "schedule/forecast/outlook.hpp"
+
+namespace clustersim {
+
+/// Says how long each job will wait, when it first joins the queue and before the scheduler has seen it.
+class WaitForecaster {
+public:
+  WaitForecaster();
+
+  /// Must be called before every decision.
+  void update(const SchedulerView& view);
+  /// By job; it ends with the last that joined the queue.
+  std::vector<WaitForecast> take() { return std::move(forecasts_); }
+
+private:
+  static constexpr std::array rules{Playout::Rule::easy, Playout::Rule::easy_shortest_first, Playout::Rule::in_order};
+  /// What was thought of a job that has yet to start.
+  struct Open {
+    Blend::Question question;
+    std::array<Seconds, rules.size()> by_rule;
+  };
+
+  void forecast(const SchedulerView& view, JobIndex job);
+  void learn(const Open& open, Seconds wait);
+
+  Outlook outlook_;
+  Blend blend_;
+  std::array<Seconds, rules.size()> rule_errors_{}; ///< Fading sums.
+  Seconds recent_wait_ = 0;                         ///< A fading mean.
+  JobMap<Open> open_;
+  std::vector<WaitForecast> forecasts_;
+  std::size_t events_read_ = 0;
+};
+
+} // namespace clustersim
