@@ -135,13 +135,82 @@ void Teams::match(Team& team, int from, int to)
     close_message(team, to);
 }
 
-void Teams::end_iteration(Team& team, std::uint64_t iteration)
+std::vector<RankProgress> Teams::progress(JobIndex job) const
 {
-  if (++team.ranks_through[iteration] < team.ranks.size())
+  const Team& team = *teams_.at(job);
+  std::vector<RankProgress> ranks;
+  ranks.reserve(team.ranks.size());
+  for (const RankState& rank : team.ranks)
+    ranks.push_back({rank.iterations, rank.last_end, rank.position() - team.slowest, rank.finished});
+  return ranks;
+}
+
+std::vector<int> Teams::pacemakers(JobIndex job, const std::vector<int>& order) const
+{
+  constexpr std::uint64_t iterations_read = 4; // Peers may change from one to the next.
+  const Team& team = *teams_.at(job);
+  const auto& operations = team.app->iteration;
+  std::vector<int> found(team.ranks.size(), no_one);
+  std::vector<int> reached;
+  std::vector<Action> script;
+  std::size_t next = 0;
+  const auto reach = [&](int rank, int pacemaker) {
+    if (found[rank] == no_one && !team.ranks[rank].finished) {
+      found[rank] = pacemaker;
+      reached.push_back(rank);
+    }
+  };
+  for (const int pacemaker : order) {
+    for (reach(pacemaker, pacemaker); next < reached.size() && reached.size() < order.size(); ++next) {
+      for (std::uint64_t step = 0; step < iterations_read * operations.size(); ++step) {
+        record_script(*operations[step % operations.size()], reached[next], static_cast<int>(found.size()),
+                      Random(team.seed + step / operations.size(), "iteration").bits(), script);
+        for (const Action& action : script)
+          if (action.kind == Action::Kind::send)
+            reach(action.peer, pacemaker);
+      }
+    }
+  }
+  return found;
+}
+
+void Teams::skip(JobIndex job, double iterations, const std::vector<double>& gains)
+{
+  Team& team = *teams_.at(job);
+  team.skipped += iterations;
+  if (gains.empty())
     return;
-  team.ranks_through.erase(iteration);
+  for (std::size_t rank = 0; rank < gains.size(); ++rank)
+    if (RankState& state = team.ranks[rank]; state.position() > team.slowest || gains[rank] > 0)
+      state.gained += std::max(gains[rank], team.slowest - state.position());
+  find_slowest(team);
+}
+
+void Teams::find_slowest(Team& team)
+{
+  team.slowest = std::ranges::min_element(team.ranks, {}, &RankState::position)->position();
+  team.ranks_slowest = std::ranges::count(team.ranks, team.slowest, &RankState::position);
+}
+
+void Teams::end_iteration(Team& team, RankState& state)
+{
+  const bool was_slowest = state.position() == team.slowest;
+  ++state.iterations;
+  state.last_end = transport_.time();
+  if (!was_slowest || --team.ranks_slowest > 0)
+    return;
+  find_slowest(team);
   iterated_.push_back(team.job);
   transport_.pause();
+}
+
+void Teams::stop_early(Team& team, int rank)
+{
+  team.ranks[rank].stopped_early = true;
+  for (int peer = 0; peer < std::ssize(team.ranks); ++peer)
+    if (const auto entry = team.ranks[peer].arrived_early.extract(rank))
+      for (int count = entry.mapped(); count < 0; ++count)
+        close_message(team, peer);
 }
 
 /// False once the rank has done all its iterations.
@@ -151,7 +220,12 @@ bool Teams::load_next_operation(Team& team, int rank)
   const auto& operations = team.app->iteration;
   const std::uint64_t iteration = state.operations_begun / operations.size();
   if (watches_iterations_ && iteration > 0 && state.operations_begun % operations.size() == 0 && state.scale == 1)
-    end_iteration(team, iteration);
+    end_iteration(team, state);
+  if (state.gained > 0 && state.operations_begun % operations.size() == 0 && state.position() > team.slowest &&
+      state.position() + team.skipped >= team.iterations) {
+    stop_early(team, rank);
+    return false;
+  }
   const double left = team.iterations - static_cast<double>(iteration);
   constexpr double rounding = 1e-6;
   if (left <= rounding && iteration > 0)
@@ -181,12 +255,14 @@ void Teams::run(const std::shared_ptr<Team>& shared, int rank)
     if (kind == Action::Kind::send) {
       send(shared, rank, peer, amount * state.scale);
     } else if (kind == Action::Kind::receive) {
-      state.open_messages += change_count(state, peer, -1) <= 0 ? 1 : 0;
+      const bool is_past = team.skipped > 0 && team.ranks[peer].stopped_early;
+      state.open_messages += !is_past && change_count(state, peer, -1) <= 0 ? 1 : 0;
     } else if (state.open_messages > 0) {
       state.waiting = true;
       return;
     }
   }
+  state.finished = true;
   if (++team.ranks_done == team.ranks.size()) {
     completed_.push_back(team.job);
     transport_.pause();

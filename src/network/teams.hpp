@@ -26,6 +26,14 @@ protected:
   ~Transport() = default;
 };
 
+/// How far one rank has come.
+struct RankProgress {
+  double iterations; ///< Whole ones that it has run,
+  Seconds last_end;  ///< and when the last ended, on the transport's clock.
+  double lead;       ///< Over the slowest rank, in whole iterations, with what it gained in skips.
+  bool finished;
+};
+
 /// Runs the script of every rank of the jobs that communicate, for the models that move each message.
 class Teams {
 public:
@@ -51,6 +59,15 @@ public:
   /// For when the transport has nothing left to do. Throws PolicyError if ranks still wait for messages.
   void check_for_stuck_ranks() const;
 
+  // These three are for a model that watches iterations, and skips some.
+  std::vector<RankProgress> progress(JobIndex job) const;
+  /// For each rank in `order`, the first in it whose messages it needs, directly or through others; itself at the
+  /// latest.
+  std::vector<int> pacemakers(JobIndex job, const std::vector<int>& order) const;
+  /// The slowest rank has skipped so many iterations, and each rank its `gains` more, if they are given. One that has
+  /// gained stops when it has done all. The model must end the job for the rest.
+  void skip(JobIndex job, double iterations, const std::vector<double>& gains);
+
 private:
   struct RankState {
     std::vector<Action> script;
@@ -63,6 +80,13 @@ private:
     Seconds work_left = 0; ///< At `work_since`, in seconds at full speed.
     Seconds work_since = 0;
     std::unordered_map<int, int> arrived_early; ///< By sender; negative while its messages are expected.
+    double iterations = 0;                      ///< Whole ones that it has run, if they are watched.
+    Seconds last_end = 0;
+    double gained = 0; ///< On the slowest rank, in skips.
+    bool finished = false;
+    bool stopped_early = false; ///< The messages of the iterations that it gained count as arrived.
+
+    double position() const { return iterations + gained; }
   };
   /// One phase of one job.
   struct Team {
@@ -75,7 +99,9 @@ private:
     std::size_t ranks_done = 0;
     double speed = 1;
     int speed_changes = 0;
-    std::map<std::uint64_t, std::size_t> ranks_through = {}; ///< By iteration, until all are.
+    double slowest = 0;                       ///< The least position of a rank,
+    std::size_t ranks_slowest = ranks.size(); ///< and how many are there.
+    double skipped = 0;
     int ranks_computing = 0;
     Seconds counted_until = 0;
     Seconds computed = 0; ///< Summed over ranks, until then.
@@ -92,7 +118,9 @@ private:
   static constexpr int no_one = -1;
 
   static int change_count(RankState& receiver, int sender, int by);
-  void end_iteration(Team& team, std::uint64_t iteration);
+  static void find_slowest(Team& team);
+  void end_iteration(Team& team, RankState& state);
+  void stop_early(Team& team, int rank);
   bool load_next_operation(Team& team, int rank);
   void count_computing(Team& team, int change);
   void compute(const std::shared_ptr<Team>& team, int rank, Seconds work);

@@ -169,12 +169,12 @@ std::vector<Seconds> Mixer::measure(const Mix& mix, std::span<const FlowEstimate
 
   const Chosen<Router> router(router_, registry_.routers, mix.seed);
   const auto model = make_packet_model(cluster(), router, mix.seed);
-  model->watch_iterations();
+  model->teams().watch_iterations();
   std::vector<std::vector<Seconds>> ends(mix.jobs.size());
   Seconds now = 0;
   const auto advance = [&](Seconds horizon) {
     now = model->advance(now, horizon);
-    for (const JobIndex job : model->take_iterated())
+    for (const JobIndex job : model->teams().take_iterated())
       ends[job].push_back(now);
   };
   // Jobs that began together would send in step, which those of a trace do not.

@@ -30,9 +30,11 @@ Platform powered()
 
 Results run(const char* rows, Options options)
 {
-  options.apps = {app_of("flood", "0s", "shift:distance=8,bytes=16384"),
-                  app_of("shift", "2us", "shift:distance=8,bytes=16384"), app_of("quick", "3us", "alltoall:bytes=2048"),
-                  app_of("slow", "400us", "alltoall:bytes=32768")};
+  options.apps = {
+      app_of("flood", "0s", "shift:distance=8,bytes=16384"), app_of("shift", "2us", "shift:distance=8,bytes=16384"),
+      app_of("quick", "3us", "alltoall:bytes=2048"),         app_of("slow", "400us", "alltoall:bytes=32768"),
+      app_of("ring", "0s", "shift:distance=7,bytes=262144"), app_of("pairs", "0s", "shift:distance=8,bytes=262144"),
+      app_of("tree", "1us", "broadcast:bytes=65536")};
   const std::string text = std::string("submit,nodes,app,iterations,walltime\n") + rows;
   return simulate(powered(), read_workload(Scratch().write("trace.csv", text)), options);
 }
@@ -67,6 +69,60 @@ TEST_CASE("hybrid waits for a saturated network to settle, and for its router to
   const char* const router = GENERATE("ugal", "q-adaptive");
   CHECK(run(rows, {.network = "hybrid", .router = router}).jobs[0].execution ==
         Approx(run(rows, {.network = "packet", .router = router}).jobs[0].execution).epsilon(0.08));
+}
+
+TEST_CASE("hybrid follows ranks that run ahead, finish early and leave the network to the rest")
+{
+  // Eight pairs that never wait for each other get unequal shares of one global link, which is never idle.
+  const auto [iterations, most_simulated] = GENERATE(table<int, double>({{20, 0.7}, {200, 0.1}, {20000, 0.02}}));
+  const Results results =
+      run(("0,16,pairs," + std::to_string(iterations) + ",9\n").c_str(), {.network = "hybrid", .router = "minimal"});
+  CHECK(results.jobs[0].execution == Approx(8 * 262144 / 25e9 * iterations).epsilon(0.04));
+  CHECK(results.summary.simulated_share.value() < most_simulated);
+}
+
+TEST_CASE("hybrid agrees with packet on ranks that drift apart for a while, or wait one way only")
+{
+  const char* const rows =
+      GENERATE("0,20,ring,150,9\n", "0,40,tree,400,9\n", "0,16,pairs,150,9\n0.002,24,tree,900,9\n");
+  const Results truth = run(rows, {.network = "packet", .router = "minimal"});
+  const Results results = run(rows, {.network = "hybrid", .router = "minimal"});
+  CHECK(results.summary.simulated_share.value() < 0.5);
+  for (std::size_t job = 0; job < truth.jobs.size(); ++job)
+    CHECK(results.jobs[job].execution == Approx(truth.jobs[job].execution).epsilon(0.08));
+}
+
+TEST_CASE("a predictor that watches ports is shown what the export writes")
+{
+  struct Watcher : Predictor {
+    bool watches_ports() const override { return watches; }
+    Prediction predict(const Query& query) override
+    {
+      CHECK(query.nodes == NodeSet::range(0, 15));
+      CHECK(query.ideal_iteration == Approx(2e-6 + 16384 / 25e9 + 300e-9));
+      CHECK(query.port_activity.size() == (watches ? query.read_ports().size() : 0));
+      if (watches && ++asked > 4)
+        return {1};
+      for (const PortActivity& port : query.port_activity)
+        sum += port.sent + 3 * port.mean_waiting + 5 * port.mean_occupancy + 7 * port.occupancy[3];
+      return {1}; // So that nothing is skipped.
+    }
+    bool watches = false;
+    int asked = 0;
+    double sum = 0;
+  };
+  const auto watcher = std::make_shared<Watcher>();
+  const char* const rows = "0,16,shift,12,9\n";
+  run(rows, {.network = "hybrid", .predictor = watcher});
+  watcher->watches = true;
+  run(rows, {.network = "hybrid", .predictor = watcher});
+  const Scratch folder;
+  run(rows, {.network = "packet", .export_iterations = folder / "out"});
+  // The first iteration gives only the first end.
+  const Outcome sum = shell(folder,
+                            "awk -F, 'NR > 1 && $2 > 0 && $2 < 5 { s += $4 + 3 * $6 + 5 * $7 + 7 * $11 }"
+                            " END { printf \"%.0f\", s }' out/counters.csv");
+  CHECK(watcher->sum == std::stod(sum.out));
 }
 
 TEST_CASE("hybrid skips nothing while its predictor is wrong")

@@ -1,6 +1,8 @@
 #include "network/hybrid/hybrid_model.hpp"
 
 #include "base/text.hpp"
+#include "network/hybrid/drift.hpp"
+#include "network/hybrid/port_watch.hpp"
 #include "network/hybrid/track.hpp"
 
 #include <fmt/core.h>
@@ -27,13 +29,17 @@ public:
   HybridModel(std::unique_ptr<PacketLevel> packets, Chosen<Predictor> predictor, HybridSettings settings)
       : packets_(std::move(packets)), predictor_(std::move(predictor)), settings_(settings)
   {
-    packets_->watch_iterations();
+    packets_->teams().watch_iterations();
+    if (blaming(predictor_.title, [&] { return predictor_.policy->watches_ports(); }))
+      watch_.emplace(*packets_);
   }
 
   void begin(Seconds /*now*/, const Communicating& phase) override
   {
-    members_[phase.job] = {.total = phase.iterations, .ideal = phase.ideal, .last_end = clock_};
+    members_[phase.job] = {.total = phase.iterations, .ideal = phase.ideal, .nodes = phase.nodes, .last_end = clock_};
     packets_->begin(clock_, phase);
+    if (watch_)
+      watch_->begin(clock_, phase.job, phase.ideal.total);
     forget_mix();
   }
 
@@ -41,6 +47,8 @@ public:
   {
     const Member member = std::move(members_.extract(job).mapped());
     std::erase(completed_, job);
+    if (watch_)
+      watch_->end(job);
     NetworkReport report = packets_->end(clock_, job);
     if (member.skipped > 0) {
       const double done =
@@ -116,14 +124,17 @@ private:
   struct Member {
     double total;
     IdealIteration ideal;
+    NodeSet nodes;
     Seconds last_end; ///< Of an iteration, on the packets' clock.
     double speed = 1;
     double simulated = 0; ///< Whole iterations.
     double skipped = 0;
-    Seconds predicted = 0; ///< At the last skip,
-    double error = 0;      ///< and how far it was trusted.
+    double in_this_skip = 0; ///< Of those, what its ranks have not been told of.
+    Seconds predicted = 0;   ///< At the last skip,
+    double error = 0;        ///< and how far it was trusted.
     Seconds latest_prediction = 0;
     Track track = {};
+    Drift drift = {};
     std::size_t wanted = 0; ///< Iterations in `track` before the next skip.
     Seconds computed = 0;   ///< By its mean rank, since `take_computing`,
     Seconds computed_in_iteration = 0;
@@ -139,13 +150,22 @@ private:
     }
   };
 
-  void forget_mix()
+  void end_skip()
   {
     skip_left_ = 0;
+    for (auto& [job, member] : members_)
+      if (const double iterations = std::exchange(member.in_this_skip, 0); iterations > 0)
+        packets_->teams().skip(job, iterations, member.drift.gains(iterations));
+  }
+
+  void forget_mix()
+  {
+    end_skip();
     mix_began_ = clock_;
     bytes_before_mix_.reset();
     for (auto& [job, member] : members_) {
       member.track = {};
+      member.drift = {};
       member.wanted = 0;
       member.computed_in_track = 0;
     }
@@ -170,7 +190,7 @@ private:
       if (is_in_last_iteration(member))
         limit = std::min(limit, member.time_to_end(clock_));
     const Seconds until = clock_ + limit;
-    const Seconds reached = packets_->advance(clock_, until);
+    const Seconds reached = watch_ ? watch_->advance(clock_, until) : packets_->advance(clock_, until);
     const Seconds passed = reached < until ? reached - clock_ : limit;
     for (const auto& [job, member] : members_)
       simulated_time_ += member.is_active() ? passed : 0;
@@ -182,7 +202,7 @@ private:
       members_.at(job).computed += time;
       members_.at(job).computed_in_iteration += time;
     }
-    for (const JobIndex job : packets_->take_iterated())
+    for (const JobIndex job : packets_->teams().take_iterated())
       end_iteration(job, members_.at(job));
     if (completed_.empty() && is_trusted())
       begin_skip();
@@ -204,10 +224,15 @@ private:
         complete(job, member);
       const double iterations = passed / member.predicted;
       member.skipped += iterations;
+      member.in_this_skip += iterations;
       member.computed += iterations * member.computed_in_track / static_cast<double>(member.track.iterations());
       skipped_time_ += passed;
       error_time_ += passed * member.error;
     }
+    if (skip_left_ <= 0 && skip_changes_mix_)
+      forget_mix();
+    else if (skip_left_ <= 0)
+      end_skip();
     return passed;
   }
 
@@ -216,14 +241,25 @@ private:
   {
     ++member.simulated;
     member.last_end = clock_;
+    const std::vector<PortActivity> activity = watch_ ? watch_->close(clock_, job) : std::vector<PortActivity>();
+    member.drift.observe(packets_->teams().progress(job));
+    if (member.drift.share_finished() > settings_.tolerance) {
+      forget_mix();
+      member.drift.observe(packets_->teams().progress(job));
+    }
     member.track.add_end(clock_);
     const Seconds computed = std::exchange(member.computed_in_iteration, 0);
     if (member.track.ends().size() < 2)
       return;
     member.computed_in_track += computed;
-    const Query query{
-        .job = job, .iteration_ends = member.track.ends(), .read_ports = [&] { return packets_->counters(); }};
-    const Seconds time = blaming(predictor_.title, [&] { return predictor_.policy->predict(query); }).value;
+    const Query query{.job = job,
+                      .iteration_ends = member.track.ends(),
+                      .read_ports = [&] { return packets_->counters(); },
+                      .nodes = member.nodes,
+                      .ideal_iteration = member.ideal.total,
+                      .port_activity = activity};
+    const Seconds time =
+        blaming_unless_input(predictor_.title, [&] { return predictor_.policy->predict(query); }).value;
     if (!(time >= 0 && time < never))
       throw PolicyError(fmt::format("{} predicted an iteration of {} s", predictor_.title, time));
     member.track.add_prediction(time);
@@ -231,7 +267,7 @@ private:
   }
 
   /// Every job must have shown several iterations, so the longest sets the time over which the short ones are judged.
-  bool is_trusted() const
+  bool is_trusted()
   {
     Seconds mix_lasts = never;
     for (const auto& [job, member] : members_)
@@ -249,14 +285,20 @@ private:
     const auto is_predicted = [&](const auto& entry) {
       return !entry.second.is_active() || entry.second.track.error() <= settings_.tolerance;
     };
+    const auto is_settled = [&](auto& entry) {
+      return !entry.second.is_active() ||
+             entry.second.drift.measure(packets_->teams(), entry.first) <= settings_.tolerance;
+    };
     return std::ranges::any_of(members_, [](const auto& entry) { return entry.second.is_active(); }) &&
-           std::ranges::all_of(members_, is_known) && std::ranges::all_of(members_, is_predicted);
+           std::ranges::all_of(members_, is_known) && std::ranges::all_of(members_, is_predicted) &&
+           std::ranges::all_of(members_, is_settled);
   }
 
   void begin_skip()
   {
     const Seconds observed = clock_ - mix_began_;
     skip_left_ = settings_.skip * observed;
+    skip_changes_mix_ = false;
     bytes_per_second_ = {};
     bytes_per_second_.add(packets_->link_bytes(), 1 / observed);
     bytes_per_second_.add(*bytes_before_mix_, -1 / observed);
@@ -264,19 +306,27 @@ private:
       if (!member.is_active())
         continue;
       member.predicted = std::max(member.latest_prediction, member.ideal.total);
-      member.error = member.track.error();
+      member.error = std::max(member.track.error(), member.drift.measure(packets_->teams(), job));
       member.wanted = member.track.iterations() + check_iterations;
+      const double left = member.total - member.simulated - member.skipped;
+      const double steady = member.drift.plan_skip(left, settings_.tolerance / 2 * member.total);
+      if (const Seconds time = std::max(steady, 1.0) * member.predicted; time < skip_left_) {
+        skip_left_ = time;
+        skip_changes_mix_ = true;
+      }
     }
   }
 
   std::unique_ptr<PacketLevel> packets_;
   Chosen<Predictor> predictor_;
   HybridSettings settings_;
+  std::optional<PortWatch> watch_; ///< Only for a predictor that asks for it.
   std::map<JobIndex, Member> members_;
   std::vector<JobIndex> completed_;
   Seconds clock_ = 0; ///< Of the packets.
   Seconds mix_began_ = 0;
   Seconds skip_left_ = 0;
+  bool skip_changes_mix_ = false; ///< At its end some ranks finish, or another becomes the slowest of its job.
   std::optional<LinkBytes> bytes_before_mix_;
   LinkBytes bytes_per_second_;
   LinkBytes skipped_bytes_;

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "network/packet/messenger.hpp"
-#include "network/teams.hpp"
 #include "platform/dragonfly.hpp"
 
 #include <fmt/core.h>
@@ -86,8 +85,7 @@ public:
     return bytes;
   }
 
-  void watch_iterations() override { teams_.watch_iterations(); }
-  std::vector<JobIndex> take_iterated() override { return teams_.take_iterated(); }
+  Teams& teams() override { return teams_; }
   bool any_completed() const override { return teams_.any_completed(); }
   bool router_learns() const override { return messenger_.network().has_feedback(); }
   std::vector<PortCounters> counters() const override { return messenger_.network().counters(); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/network_model.hpp"
+#include "network/teams.hpp"
 
 #include <clustersim/port_counters.hpp>
 
@@ -9,10 +9,8 @@ namespace clustersim {
 /// The packet model, for the models that are built on it.
 class PacketLevel : public NetworkModel {
 public:
-  /// From now on `advance` also stops whenever the slowest rank of a job ends a whole iteration.
-  virtual void watch_iterations() = 0;
-  /// The jobs that have done so since the last call.
-  virtual std::vector<JobIndex> take_iterated() = 0;
+  /// The jobs' ranks. Once they `watch_iterations`, `advance` also stops whenever a job's slowest rank ends one.
+  virtual Teams& teams() = 0;
   /// Whether a phase has completed since the last `update`.
   virtual bool any_completed() const = 0;
   virtual bool router_learns() const = 0;
