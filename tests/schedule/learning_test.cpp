@@ -186,6 +186,7 @@ TEST_CASE("jobs beyond those played one by one still count")
 {
   const std::vector<JobSpec> line(500, {0, 1, 10});
   CHECK(by_walltimes(run("easy", 1, workload_of(line))).back() == Approx(4990));
+  CHECK(by_walltimes(run("easy", 500, workload_of(line))) == Times(500, 0));
 
   // 400 jobs end a second apart, and the last job needs all their nodes.
   std::vector<JobSpec> crowd;

@@ -51,7 +51,7 @@ void Outlook::follow(const SchedulerView& view, JobEvent event)
 
 void Outlook::count_waiting(const Known& job, double sign)
 {
-  const Work work{job.request.size * job.request.estimate, job.likely};
+  const Work work{job.request.size, job.request.size * job.request.estimate, job.likely};
   work_[class_of(job.request.size, classes)][class_of(job.request.estimate, classes)].add(work, sign);
   total_.add(work, sign);
 }
@@ -162,7 +162,7 @@ void Outlook::look_at_waiting(const SchedulerView& view, JobIndex job)
     lengths_.push_back(judge(known, view.now()));
     if (!leaves_some)
       return;
-    const Work work{request.size * request.estimate, known.likely};
+    const Work work{request.size, request.size * request.estimate, known.likely};
     unplayed_.add(work, -1);
     if (class_of(request.size, classes) <= own_size && class_of(request.estimate, classes) <= own_estimate)
       unplayed_lesser_.add(work, -1);
@@ -182,8 +182,8 @@ Seconds Outlook::play(Playout::Rule rule, double Work::* measure, const Pick& pi
   const Playout::Start start = playout_.play(rule, nodes_ - busy_, running_, waiting_);
   // What lets a job overtake would first let the older jobs that are no larger and no longer do so.
   const bool overtakes = start.overtook || rule == Playout::Rule::easy_shortest_first;
-  const double ahead = (overtakes ? unplayed_lesser_ : unplayed_).*measure;
-  return start.time + (ahead > 1e-3 ? ahead / nodes_ : 0);
+  const Work& ahead = overtakes ? unplayed_lesser_ : unplayed_;
+  return start.time + (ahead.nodes > start.spare ? std::max(ahead.*measure, 0.0) / nodes_ : 0);
 }
 
 Seconds Outlook::wait_by_walltimes(Playout::Rule rule)

@@ -35,13 +35,14 @@ public:
 private:
   /// Lengths that a job may have, rising and equally likely.
   using Lengths = std::array<Seconds, 8>;
-  /// Node-seconds.
   struct Work {
-    double asked = 0;
+    double nodes = 0;
+    double asked = 0; ///< This and the next are node-seconds.
     double likely = 0;
 
     void add(const Work& other, double sign)
     {
+      nodes += sign * other.nodes;
       asked += sign * other.asked;
       likely += sign * other.likely;
     }

@@ -14,7 +14,7 @@ Playout::Start Playout::play(Rule rule, double free, const std::vector<Job>& run
   now_ = 0;
   free_ = free + rounding;
   if (waiting.size() == 1 && waiting.front().size <= free_)
-    return {0, false};
+    return {0, false, free_ - waiting.back().size};
   running_ = running;
   waiting_ = waiting;
   if (!std::ranges::is_sorted(running_, {}, &Job::estimate))
@@ -26,7 +26,7 @@ Playout::Start Playout::play(Rule rule, double free, const std::vector<Job>& run
       break;
     end_next();
   }
-  return {now_, waiting_.size() > 1};
+  return {now_, waiting_.size() > 1, free_ - waiting.back().size};
 }
 
 bool Playout::start_from_head()

@@ -21,6 +21,7 @@ public:
   struct Start {
     Seconds time;
     bool overtook; ///< A job that arrived before it still waits.
+    double spare;  ///< The nodes that it leaves free.
   };
 
   /// `waiting` is in order of arrival, and ends with the watched job.
