@@ -32,4 +32,5 @@ def simulate(platform: File | Platform | None = None, trace: "Trace | None" = No
     `scheduler`, `power_policy` and `predictor` also take objects. `out` names a folder for the result files. Platform
     and trace may be left to a `config` file. A process runs one simulation at a time.
     """
+    _core.close_episode()  # Its environment takes it up again at the next step.
     return _core.simulate(platform, trace, options)

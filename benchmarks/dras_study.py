@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Trains DRAS and its tree on the first half of a trace, and runs them beside the heuristics on the second."""
+
+import argparse
+import statistics
+import time
+import warnings
+from pathlib import Path
+
+import clustersim
+import numpy as np
+import torch
+from clustersim.learn import dras, irl
+from clustersim.learn.rollouts import Model, Task
+
+HEURISTICS = ["easy", "easy:order=sjf", "easy:order=wfp", "easy-plus-plus", "rank"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("platform")
+    parser.add_argument("trace")
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the models; those in it are used again")
+    parser.add_argument("--max-wait", default="2d", help="for the guarded rows")
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    warnings.simplefilter("ignore", clustersim.SimulationWarning)
+    options.out.mkdir(parents=True, exist_ok=True)
+
+    submits = clustersim.simulate(options.platform, options.trace).jobs["submission_time"]
+    middle = float(np.sort(submits)[len(submits) // 2])
+    task = Task(options.platform, options.trace, until=middle, held_out=0)
+    second_half = clustersim.load_trace(options.trace, from_=middle)
+
+    def trained(name: str, seed: int) -> Path:
+        file: Path = options.out / f"{name}-{seed}.json"
+        if not file.exists():
+            teacher = Model.load(trained("pg", seed), "dras") if name == "tree" else None
+            before = time.process_time()
+            model = irl.distil(task, teacher, seed=seed) if teacher else dras.train(task, method=name, seed=seed)[0]
+            model.save(file)
+            print(f"{file.name}: {time.process_time() - before:.0f} CPU s", flush=True)
+        return file
+
+    rows = {f"`{name}`": [name] for name in HEURISTICS}
+    guard = f",max_wait={options.max_wait}"
+    rows[f"`easy:order=sjf{guard}`"] = ["easy:order=sjf" + guard]
+    for title, kind, name in (
+        ("policy gradient", "dras", "pg"),
+        ("from it", "tree", "tree"),
+        ("Q-learning", "dras", "dql"),
+    ):
+        specs = [f"{kind}:model={trained(name, seed)}" for seed in range(1, options.seeds + 1)]
+        rows[f"`{kind}`, {title}"] = specs
+        if name == "pg":
+            rows[f"The same with `{guard[1:]}`"] = [spec + guard for spec in specs]
+
+    print("| Scheduler | Mean bounded slowdown | By seed | Mean wait s | Longest wait h |\n|---|--:|--:|--:|--:|")
+    for title, specs in rows.items():
+        runs = [clustersim.simulate(options.platform, second_half, scheduler=spec).summary for spec in specs]
+        slowdowns = [run["mean_bounded_slowdown"] for run in runs]
+        by_seed = ", ".join(f"{slowdown:.1f}" for slowdown in slowdowns) if len(runs) > 1 else ""
+        wait = statistics.mean(run["mean_wait_s"] for run in runs)
+        longest = max(run["max_wait_s"] for run in runs) / 3600
+        print(f"| {title} | {statistics.mean(slowdowns):.1f} | {by_seed} | {wait:,.0f} | {longest:,.0f} |")
+
+
+if __name__ == "__main__":
+    main()

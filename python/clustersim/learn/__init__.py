@@ -1,0 +1,1 @@
+"""Trainers of learned policies and predictors. They need the extra `learn`."""

@@ -1,0 +1,312 @@
+// What `clustersim.env` and the trainers of `dras` and `tree` step.
+#include "base/text.hpp"
+#include "core.hpp"
+#include "episode.hpp"
+#include "predict/model_file.hpp"
+#include "results/writers.hpp"
+#include "schedule/job_scorer.hpp"
+
+#include <numeric>
+
+namespace clustersim::python {
+namespace {
+
+template <class Number>
+using Array = py::array_t<Number, py::array::c_style | py::array::forcecast>;
+
+template <class Number>
+Array<Number> array_of(const std::vector<Number>& numbers)
+{
+  return Array<Number>(static_cast<py::ssize_t>(numbers.size()), numbers.data());
+}
+
+py::object summary_of(const Results& results)
+{
+  return py::module_::import("json").attr("loads")(summary_json(results.summary));
+}
+
+/// How a trainer's picks stray from the best score.
+struct Exploration {
+  double temperature;
+  double epsilon;
+  Random random;
+
+  std::size_t pick(JobScorer* scorer, const Observation& seen)
+  {
+    if (epsilon > 0 && random.uniform() < epsilon)
+      return random.below(static_cast<int>(seen.jobs.size()));
+    if (scorer == nullptr)
+      return 0;
+    std::vector<double> scores = scorer->scores(seen);
+    if (temperature > 0) // The best score after Gumbel noise follows the softmax.
+      for (double& score : scores)
+        score -= temperature * std::log(random.exponential(1));
+    return std::ranges::max_element(scores) - scores.begin();
+  }
+};
+
+/// Runs of consecutive jobs of one trace.
+class Episodes {
+public:
+  Episodes(const py::object& platform, const py::object& trace, const py::dict& options,
+           const std::optional<std::string>& max_wait)
+  {
+    if (max_wait)
+      max_wait_ = in_context("max_wait", [&] { return parse_quantity(*max_wait, Dimension::time); });
+    Run run = run_of(platform, trace, options);
+    platform_ = run.platform();
+    workload_ = run.workload();
+    options_ = run.options();
+    if (options_.scheduler.spec != "easy")
+      throw InputError("--scheduler: the agent is the scheduler here");
+    if (options_.power_policy.object || options_.predictor)
+      throw InputError("each episode needs a new power policy and predictor, so give their names and not objects");
+    jobs_ = std::exchange(workload_.jobs, {});
+    by_submission_.resize(jobs_.size());
+    std::iota(by_submission_.begin(), by_submission_.end(), 0);
+    std::ranges::stable_sort(by_submission_, {}, [&](JobIndex job) { return jobs_[job].submit; });
+    for (const std::string& text : run.warnings())
+      warn(text);
+  }
+  ~Episodes() { close(); }
+  Episodes(const Episodes&) = delete;
+  Episodes& operator=(const Episodes&) = delete;
+
+  std::size_t jobs() const { return jobs_.size(); }
+  int nodes() const { return platform_.node_count(); }
+  std::uint64_t seed() const { return options_.seed; }
+  bool is_live() const { return episode_ != nullptr; }
+
+  /// Frees the process's one simulation.
+  static void close_any()
+  {
+    if (holder != nullptr)
+      std::exchange(holder, nullptr)->episode_.reset();
+  }
+
+  void close()
+  {
+    if (holder == this)
+      close_any();
+  }
+
+  void begin(std::size_t first, std::size_t count, std::uint64_t seed, int reward)
+  {
+    const Interruptible interruptible;
+    episode_ = make(first, count, seed, static_cast<Reward>(reward));
+    holder = this;
+  }
+
+  /// The reward, and whether the episode has ended.
+  std::pair<double, bool> step(std::size_t slot)
+  {
+    live();
+    const Interruptible interruptible;
+    auto episode = std::move(episode_); // An exception leaves it unfit for use.
+    holder = nullptr;
+    const double reward = episode->step(slot);
+    if (episode->is_over()) {
+      last_ = finish(*episode);
+      return {reward, true};
+    }
+    episode_ = std::move(episode);
+    holder = this;
+    return {reward, false};
+  }
+
+  /// The scaled features of each slot and then of the machine, the level less 1, and the number of candidates.
+  py::tuple observe()
+  {
+    constexpr std::size_t slots = TwoLevelProcess::window * job_feature_count;
+    Array<float> array(slots + machine_feature_count + 1);
+    float* out = array.mutable_data();
+    std::fill_n(out, array.size(), 0);
+    if (!episode_ || episode_->is_over())
+      return py::make_tuple(array, 1);
+    const Observation& seen = episode_->observe();
+    const FeatureScale scale(seen.machine_nodes);
+    for (std::size_t i = 0; i < machine_feature_count; ++i)
+      out[slots + i] = static_cast<float>(scale(job_feature_count + i, seen.machine[i]));
+    out[slots + machine_feature_count] = static_cast<float>(seen.level - 1);
+    for (const auto& job : seen.jobs)
+      for (std::size_t i = 0; i < job_feature_count; ++i)
+        *out++ = static_cast<float>(scale(i, job[i]));
+    return py::make_tuple(array, seen.jobs.size());
+  }
+
+  /// A row for each candidate, in nodes and seconds.
+  Array<float> features()
+  {
+    std::vector<float> rows;
+    if (!live().is_over())
+      append_rows(live().observe(), rows);
+    return array_of(rows);
+  }
+
+  py::object summary() const { return summary_of(last_); }
+  py::object results() const { return python_results(last_); }
+
+  /// A whole episode without a call into Python: its states if `records`, its measured jobs, and its summary.
+  py::tuple play(std::size_t first, std::size_t count, JobScorer* scorer, bool records, double temperature,
+                 double epsilon, std::uint64_t seed)
+  {
+    const Interruptible interruptible;
+    Exploration exploration{temperature, epsilon, Random(seed, "exploration")};
+    std::vector<float> rows;
+    std::vector<std::int64_t> counts, levels, picks;
+    std::vector<double> times, ended;
+    const auto episode = make(first, count, options_.seed, Reward::idle);
+    while (!episode->is_over()) {
+      const Observation& seen = episode->observe();
+      const std::size_t slot = exploration.pick(scorer, seen);
+      if (records) {
+        append_rows(seen, rows);
+        counts.push_back(std::ssize(seen.jobs));
+        levels.push_back(seen.level);
+        picks.push_back(static_cast<std::int64_t>(slot));
+        times.push_back(episode->now());
+      }
+      episode->step(slot);
+    }
+    const Results results = finish(*episode);
+    for (const JobResult& job : results.jobs)
+      if (job.measured)
+        ended.insert(ended.end(), {job.submit, job.start, job.execution});
+    return py::make_tuple(
+        py::make_tuple(array_of(rows), array_of(counts), array_of(levels), array_of(picks), array_of(times)),
+        array_of(ended), summary_of(results));
+  }
+
+private:
+  static void append_rows(const Observation& seen, std::vector<float>& rows)
+  {
+    for (const auto& job : seen.jobs) {
+      rows.insert(rows.end(), job.begin(), job.end());
+      rows.insert(rows.end(), seen.machine.begin(), seen.machine.end());
+    }
+  }
+
+  Episode& live()
+  {
+    if (!episode_)
+      throw Error("no episode is under way");
+    return *episode_;
+  }
+
+  std::unique_ptr<Episode> make(std::size_t first, std::size_t count, std::uint64_t seed, Reward reward) const
+  {
+    if (first > jobs() || count > jobs() - first)
+      throw InputError("the episode runs past the end of the trace, which has " + count_of(jobs(), "job"));
+    close_any();
+    std::vector<JobIndex> chosen(by_submission_.begin() + first, by_submission_.begin() + first + count);
+    std::ranges::sort(chosen);
+    Workload workload = workload_;
+    workload.unselected += jobs() - count;
+    workload.jobs.reserve(count);
+    for (const JobIndex job : chosen)
+      workload.jobs.push_back(jobs_[job]);
+    Options options = options_;
+    options.seed = seed;
+    return std::make_unique<Episode>(platform_, std::move(workload), options, max_wait_, reward);
+  }
+
+  /// Later episodes would repeat the first one's warnings, with other counts.
+  Results finish(Episode& episode)
+  {
+    Results results = episode.finish();
+    if (!std::exchange(has_warned_, true))
+      std::ranges::for_each(results.warnings, warn);
+    return results;
+  }
+
+  static inline Episodes* holder = nullptr;
+
+  Platform platform_;
+  Workload workload_; ///< Without its jobs.
+  std::vector<Job> jobs_;
+  std::vector<JobIndex> by_submission_;
+  Options options_;
+  Seconds max_wait_ = never;
+  std::unique_ptr<Episode> episode_;
+  Results last_;
+  bool has_warned_ = false;
+};
+
+/// The rows of states that have `counts` candidates each.
+Array<double> score_rows(JobScorer& scorer, const Array<float>& rows, const Array<std::int64_t>& counts,
+                         const Array<std::int64_t>& levels, int nodes)
+{
+  std::span<const float> rest(rows.data(), rows.size());
+  std::vector<double> scores;
+  Observation seen{.machine_nodes = nodes};
+  for (py::ssize_t state = 0; state < counts.size(); ++state) {
+    if (static_cast<std::size_t>(counts.at(state)) > rest.size() / choice_features.size())
+      throw InputError("the states have more candidates than there are rows");
+    seen.level = static_cast<int>(levels.at(state));
+    seen.jobs.resize(counts.at(state));
+    for (auto& job : seen.jobs) {
+      std::ranges::copy(rest.first(job_feature_count), job.begin());
+      std::ranges::copy(rest.subspan(job_feature_count, machine_feature_count), seen.machine.begin());
+      rest = rest.subspan(choice_features.size());
+    }
+    std::ranges::copy(scorer.scores(seen), std::back_inserter(scores));
+  }
+  return array_of(scores);
+}
+
+/// These two pass the JSON text of [trained_on, held_out, parameters].
+std::string read_policy(const std::string& file, const std::string& kind)
+{
+  read_job_scorer(file, kind);
+  const ModelFile model = read_model_file(file);
+  return Json::array({model.trained_on, model.held_out, model.parameters}).dump();
+}
+
+void write_policy(const std::string& file, const std::string& kind, const std::string& text)
+{
+  const Json parts = Json::parse(text);
+  write_model_file({kind, parts.at(0), parts.at(1), parts.at(2)}, file);
+}
+
+const Bindings bindings([](py::module_& module) {
+  using py::literals::operator""_a;
+  py::dict units;
+  for (const ChoiceFeature& feature : choice_features)
+    units[py::str(feature.name)] = std::array{"nodes", "seconds", "number", "flag"}[static_cast<int>(feature.unit)];
+  module.attr("FEATURE_UNITS") = units;
+  module.attr("JOB_FEATURE_COUNT") = job_feature_count;
+  module.attr("WINDOW") = TwoLevelProcess::window;
+  module.def("read_policy", read_policy, "file"_a, "kind"_a);
+  module.def("write_policy", write_policy, "file"_a, "kind"_a, "text"_a);
+  module.def("close_episode", Episodes::close_any);
+
+  py::class_<JobScorer>(module, "JobScorer")
+      .def(py::init(&parse_job_scorer), "parameters"_a, "kind"_a)
+      .def("scores", score_rows, "rows"_a, "counts"_a, "levels"_a, "nodes"_a);
+  py::class_<Episodes>(module, "Episodes")
+      .def(py::init<const py::object&, const py::object&, const py::dict&, const std::optional<std::string>&>(),
+           "platform"_a, "trace"_a, "options"_a, "max_wait"_a)
+      .def_property_readonly("jobs", &Episodes::jobs)
+      .def_property_readonly("nodes", &Episodes::nodes)
+      .def_property_readonly("seed", &Episodes::seed)
+      .def_property_readonly("is_live", &Episodes::is_live)
+      .def_property_readonly("feature_scales",
+                             [](const Episodes& episodes) {
+                               py::list scales;
+                               for (const ChoiceFeature& feature : choice_features)
+                                 scales.append(py::make_tuple(feature.knee(), feature.top_on(episodes.nodes())));
+                               return scales;
+                             })
+      .def("begin", &Episodes::begin, "first"_a, "count"_a, "seed"_a, "reward"_a)
+      .def("step", &Episodes::step, "slot"_a)
+      .def("observe", &Episodes::observe)
+      .def("features", &Episodes::features)
+      .def("summary", &Episodes::summary)
+      .def("results", &Episodes::results)
+      .def("play", &Episodes::play, "first"_a, "count"_a, "scorer"_a, "records"_a, "temperature"_a, "epsilon"_a,
+           "seed"_a)
+      .def("close", &Episodes::close);
+});
+
+} // namespace
+} // namespace clustersim::python
