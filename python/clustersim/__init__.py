@@ -1,5 +1,8 @@
 """A discrete-event simulator of HPC clusters. docs/python.md is the manual."""
 
+# First, so that a conda environment's own libstdc++ is loaded. With the system's older one, PyTorch cannot be imported.
+import numpy  # noqa: F401
+
 from . import _core
 from ._core import Job, JobStatus, Platform, PowerView, Query, SchedulerView, Workload
 from ._errors import Error, InputError, PolicyError, SimulationWarning
