@@ -2,10 +2,10 @@
 """Trains DRAS and its tree on the first half of a trace, and runs them beside the heuristics on the second."""
 
 import argparse
-import statistics
 import time
 import warnings
 from pathlib import Path
+from statistics import mean
 
 import clustersim
 import numpy as np
@@ -14,6 +14,14 @@ from clustersim.learn import dras, irl
 from clustersim.learn.rollouts import Model, Task
 
 HEURISTICS = ["easy", "easy:order=sjf", "easy:order=wfp", "easy-plus-plus", "rank"]
+SLOWDOWN = "mean_bounded_slowdown"
+
+
+def score_difference(task: Task, file: Path, network: dras.Network) -> float:
+    scorer = Model.load(file, "dras").scorer()
+    choices = task.play(scorer, record=True).choices
+    native = scorer.scores(choices.rows, choices.counts, choices.levels, task.nodes)
+    return float(np.abs(native - network(choices).detach().numpy()).max())
 
 
 def main() -> None:
@@ -38,8 +46,12 @@ def main() -> None:
         if not file.exists():
             teacher = Model.load(trained("pg", seed), "dras") if name == "tree" else None
             before = time.process_time()
-            model = irl.distil(task, teacher, seed=seed) if teacher else dras.train(task, method=name, seed=seed)[0]
-            model.save(file)
+            if teacher:
+                irl.distil(task, teacher, seed=seed).save(file)
+            else:
+                model, network = dras.train(task, method=name, seed=seed)
+                model.save(file)
+                print(f"{file.name}: C++ and PyTorch differ by {score_difference(task, file, network):.1e} at most")
             print(f"{file.name}: {time.process_time() - before:.0f} CPU s", flush=True)
         return file
 
@@ -56,14 +68,19 @@ def main() -> None:
         if name == "pg":
             rows[f"The same with `{guard[1:]}`"] = [spec + guard for spec in specs]
 
-    print("| Scheduler | Mean bounded slowdown | By seed | Mean wait s | Longest wait h |\n|---|--:|--:|--:|--:|")
+    def run(spec: str, **more: int) -> dict[str, float]:
+        return clustersim.simulate(options.platform, second_half, scheduler=spec, **more).summary
+
+    print("| Scheduler | Slowdown | By seed | With jitter | Mean wait s | Longest wait h |\n|---|--:|--:|--:|--:|--:|")
     for title, specs in rows.items():
-        runs = [clustersim.simulate(options.platform, second_half, scheduler=spec).summary for spec in specs]
-        slowdowns = [run["mean_bounded_slowdown"] for run in runs]
+        runs = [run(spec) for spec in specs]
+        slowdowns = [figures[SLOWDOWN] for figures in runs]
         by_seed = ", ".join(f"{slowdown:.1f}" for slowdown in slowdowns) if len(runs) > 1 else ""
-        wait = statistics.mean(run["mean_wait_s"] for run in runs)
-        longest = max(run["max_wait_s"] for run in runs) / 3600
-        print(f"| {title} | {statistics.mean(slowdowns):.1f} | {by_seed} | {wait:,.0f} | {longest:,.0f} |")
+        # A few jobs make much of the mean, so one replay is a noisy measure.
+        jittered = mean(run(spec, jitter=60, seed=seed)[SLOWDOWN] for spec in specs for seed in range(1, 11))
+        wait = mean(figures["mean_wait_s"] for figures in runs)
+        longest = max(figures["max_wait_s"] for figures in runs) / 3600
+        print(f"| {title} | {mean(slowdowns):.1f} | {by_seed} | {jittered:.1f} | {wait:,.0f} | {longest:,.0f} |")
 
 
 if __name__ == "__main__":

@@ -210,10 +210,10 @@ def train(
     task: Task,
     *,
     method: str = "pg",
-    episodes: int = 300,
-    episode_jobs: int = 500,
+    episodes: int = 200,
+    episode_jobs: int = 1500,
     learning_rate: float = 0.01,
-    horizon_s: float = 6 * 3600,
+    horizon_s: float = 2 * 86400,
     seed: int = 1,
     log: Callable[[str], object] = lambda _: None,
 ) -> tuple[Model, Network]:

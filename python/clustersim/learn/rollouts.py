@@ -79,7 +79,7 @@ class Model:
     @staticmethod
     def load(file: File, kind: str) -> Model:
         trained_on, held_out, parameters = json.loads(_core.read_policy(os.fsencode(file), kind))
-        return Model(kind, parameters, trained_on, held_out)
+        return Model(kind, parameters, trained_on if isinstance(trained_on, dict) else {}, held_out)
 
     def scorer(self) -> _core.JobScorer:
         return scorer_of(self.kind, self.parameters)
@@ -105,16 +105,16 @@ class Task:
         max_wait: str | float | None = None,
         **options: Any,
     ) -> None:
-        if objective not in OBJECTIVES:
+        if str(objective) not in OBJECTIVES:
             raise InputError(f"unknown objective {objective!r}; choose from {', '.join(OBJECTIVES)}")
-        if not 0 <= held_out < 1:
+        if not (isinstance(held_out, int | float) and 0 <= held_out < 1):
             raise InputError(f"held_out is {held_out}; it must be a share from 0 to below 1")
         self.objective = objective
         self.episodes = open_episodes(platform, trace, max_wait, options)
         self.nodes = self.episodes.nodes
         self.jobs = max(self.episodes.jobs - round(held_out * self.episodes.jobs), 1)
         self._description = {"trace": Path(trace).name, "jobs": self.jobs, "nodes": self.nodes}
-        self._description |= {"objective": objective, "max_wait": max_wait}
+        self._description |= {"objective": objective, "held_out": held_out, "max_wait": max_wait}
         self._description["options"] = {name: str(value) for name, value in options.items()}
         self.easy = self.play(None).figures
 
@@ -172,14 +172,21 @@ def add_task_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def task_of(arguments: argparse.Namespace, defaults: dict[str, Any]) -> Task:
+    """`defaults` is the "trained_on" of a model whose task it should be."""
     if arguments.out.is_dir() or not os.access(arguments.out.parent, os.W_OK):
         raise InputError(f"{arguments.out}: no model file can be written there")
+    for name in ("platform", "trace", "teacher"):
+        if name in arguments and Path(vars(arguments)[name]).resolve() == arguments.out.resolve():
+            raise InputError(f"{arguments.out} is also an input, and would be overwritten")
+    own = ("objective", "held_out", "max_wait")
     options: dict[str, Any] = {}
     for pair in arguments.option:
         name, equals, value = pair.lstrip("-").partition("=")
         name, value = name.replace("-", "_"), value if equals else True
+        if name in (*own, "platform", "trace"):
+            raise InputError(f"--option {pair}: this is an argument of its own, and not one of 'clustersim run'")
         options[name] = [*np.ravel(options[name]).tolist(), value] if name in options else value
-    for name in ("objective", "held_out", "max_wait"):
+    for name in own:
         if (value := defaults.get(name) if vars(arguments)[name] is None else vars(arguments)[name]) is not None:
             options[name] = value
     return Task(arguments.platform, arguments.trace, **options)

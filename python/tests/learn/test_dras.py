@@ -11,7 +11,7 @@ torch = pytest.importorskip("torch")
 import clustersim  # noqa: E402
 from clustersim.env import SchedulingEnv  # noqa: E402
 from clustersim.learn import dras, irl, rollouts  # noqa: E402
-from clustersim.learn.rollouts import Choices, Model, Task  # noqa: E402
+from clustersim.learn.rollouts import Model, Task  # noqa: E402
 
 torch.set_num_threads(1)
 
@@ -67,14 +67,14 @@ def test_cpp_and_pytorch_give_the_same_scores(task, trained, tmp_path):
     np.testing.assert_allclose(scores, network(choices).detach(), rtol=0, atol=1e-4)
 
 
-def test_pytorch_in_the_environment_gives_the_schedulers_schedule(trace, trained, tmp_path):
-    model, network = trained
+def test_a_model_in_the_environment_gives_the_schedulers_schedule(trace, trained, tmp_path):
+    model, scorer = trained[0], trained[0].scorer()
     env = SchedulingEnv(FOUR_NODES, trace, episode_jobs=None)
     observation, ended = env.reset()[0], False
     while not ended:
-        rows, unused = env.features(), np.zeros(1)
-        scores = network(Choices(rows, np.array([len(rows)]), observation[-1:] + 1, unused, unused))
-        observation, _, ended, _, _ = env.step(int((scores >= scores.max() - 1e-5).int().argmax()))
+        rows = env.features()
+        scores = scorer.scores(rows, [len(rows)], [int(observation[-1]) + 1], 4)
+        observation, _, ended, _, _ = env.step(scores.argmax())
     model.save(tmp_path / "m.json")
     native = clustersim.simulate(FOUR_NODES, trace, scheduler=f"dras:model={tmp_path / 'm.json'}")
     np.testing.assert_equal(env.results().jobs, native.jobs)
@@ -121,14 +121,16 @@ def test_commands(trace, tmp_path, monkeypatch, capsys):
         return capsys.readouterr().out
 
     network, tree = tmp_path / "dras.json", tmp_path / "tree.json"
-    options = ["--objective", "wait", "--max-wait", "1h", "--option", "first=100"]
-    assert "On 20 held-out jobs" in run(dras, FOUR_NODES, trace, "--out", network, "--episodes", 2, *options)
-    assert "On 20 held-out jobs" in run(irl, "distil", network, FOUR_NODES, trace, "--out", tree, *options[-2:])
+    options = ["--objective", "wait", "--max-wait", "1h", "--held-out", 0.3, "--option", "first=100"]
+    assert "On 30 held-out jobs" in run(dras, FOUR_NODES, trace, "--out", network, "--episodes", 2, *options)
+    assert "On 30 held-out jobs" in run(irl, "distil", network, FOUR_NODES, trace, "--out", tree, *options[-2:])
     assert {"objective": "wait", "max_wait": "1h"}.items() <= json.loads(tree.read_text())["trained_on"].items()
     assert "Level 2: backfill" in run(irl, "rules", tree)
     for module, arguments, message in [
         (irl, ["rules", network], "one of the kind 'tree' is needed"),
         (dras, [FOUR_NODES, trace, "--out", tmp_path / "none" / "m.json"], "no model file can be written"),
+        (irl, ["distil", network, FOUR_NODES, trace, "--out", network], "is also an input"),
+        (dras, [FOUR_NODES, trace, "--out", network, "--option", "held-out=0"], "not one of 'clustersim run'"),
         (dras, [FOUR_NODES, trace, "--out", network, "--episodes", 0], "episodes is 0"),
         (dras, [FOUR_NODES, trace, "--out", network, "--held-out", 1], "held_out is 1"),
         (dras, [FOUR_NODES, trace, "--out", network, "--option", "first=1"], "nothing to learn"),
