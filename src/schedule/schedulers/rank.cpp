@@ -152,12 +152,10 @@ private:
 
 void add_rank(Catalog<Scheduler>& catalog)
 {
-  catalog.add<Ranking>(
-      {"rank",
-       "EASY, shortest first by a score that it learns from ended jobs",
-       {{"score", "learned", "What guesses a job's length", {"learned", "walltime", "last2"}},
-        {"max_wait", "2d", "Jobs that have waited this long go first, oldest first"},
-        {"gamble", "12h", "Until the head has waited this long, jobs may be backfilled on their guessed lengths"}}});
+  const Parameter score{"score", "learned", "What guesses a job's length", {"learned", "walltime", "last2"}};
+  const Parameter guard{"max_wait", "2d", "Jobs that have waited this long go first, oldest first"};
+  const Parameter gamble{"gamble", "12h", "Until the head has waited this long, jobs are backfilled on guesses"};
+  catalog.add<Ranking>({"rank", "EASY, shortest first by a score learned from ended jobs", {score, guard, gamble}});
 }
 
 } // namespace clustersim
