@@ -9,7 +9,6 @@
 #include <utility>
 
 namespace clustersim {
-namespace {
 
 Seconds mean_of_last(std::span<const Seconds> ends, std::size_t count)
 {
@@ -18,11 +17,17 @@ Seconds mean_of_last(std::span<const Seconds> ends, std::size_t count)
   return (ends.back() - ends[ends.size() - 1 - count]) / static_cast<double>(count);
 }
 
-/// The first quarter is left out: ranks take a while to drift apart, and routers to learn.
-Seconds settled_mean(std::span<const Seconds> ends)
+std::size_t settled_count(std::span<const Seconds> ends)
 {
   const std::size_t count = ends.size() - 1;
-  return mean_of_last(ends, count - count / 4);
+  return count - count / 4;
+}
+
+namespace {
+
+Seconds settled_mean(std::span<const Seconds> ends)
+{
+  return mean_of_last(ends, settled_count(ends));
 }
 
 class Last : public Predictor {
@@ -113,6 +118,7 @@ void add_iteration_predictors(Catalog<Predictor>& catalog)
   catalog.add<Regression>({"regression",
                            "The mean, corrected by an online regression on port counters",
                            {{"horizon", "4", "It learns to predict the mean of so many iterations"}}});
+  add_smart_predictor(catalog);
 }
 
 } // namespace clustersim

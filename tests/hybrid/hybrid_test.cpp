@@ -146,6 +146,7 @@ TEST_CASE("hybrid's parameters are checked")
   CHECK_THROWS_WITH(run(rows, {.network = "hybrid:predictor=meen"}), Contains("'mean'"));
   CHECK_THROWS_WITH(run(rows, {.network = "hybrid:horizon=3"}), Contains("unknown parameter 'horizon'"));
   CHECK_THROWS_WITH(run(rows, {.network = "hybrid:tolerance=5"}), Contains("from 0 to below 1"));
+  CHECK_THROWS_WITH(run(rows, {.network = "hybrid:predictor=smart"}), Contains("smart needs a model"));
 }
 
 TEST_CASE("the export holds every iteration, and changes no result")
