@@ -13,15 +13,16 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export OMP_NUM_THREADS=1
 
-# pip clones into a new folder of TMPDIR. It keeps the wheel of a named commit, so the second environment needs no build.
+# For ccache to serve pip's build from this one, the compiler, the flags and the depth of folders must be the same. pip
+# clones into a new folder of TMPDIR, which for a shallow checkout has to be the parent of ours.
 clones=$(as_deep_as_checkout "$work" 1)
 [ "$(as_deep_as_checkout "${work%/*}" 1)" != "${work%/*}" ] || clones=${work%/*}
 mkdir -p "$clones"
-install() {
-  TMPDIR=$clones CCACHE_BASEDIR=${CCACHE_BASEDIR:+$clones} CCACHE_STATSLOG=$work/ccache.log SKBUILD_BUILD_DIR=build \
-    SKBUILD_CMAKE_DEFINE="CLUSTERSIM_WERROR=$(sed -n 's/^CLUSTERSIM_WERROR:BOOL=//p' "$checkout/build/CMakeCache.txt")" \
-    "$1/bin/python" -m pip install --quiet "${@:2}"
-}
+configured() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
+same_build=(TMPDIR="$clones" ${CCACHE_BASEDIR:+CCACHE_BASEDIR="$clones"} CXX="$(configured CMAKE_CXX_COMPILER)"
+  SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_DEFINE="CLUSTERSIM_WERROR=$(configured CLUSTERSIM_WERROR)"
+  CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" CCACHE_STATSLOG="$work/ccache.log")
+install() { env "${same_build[@]}" "$1/bin/python" -m pip install --quiet --root-user-action=ignore "${@:2}"; }
 cd "$work"
 
 echo "== Alone"
@@ -39,6 +40,7 @@ install "$alone" pytest
 
 echo "== With the extras"
 if [ ! -x "$extras/bin/pip" ]; then
+  rm -rf "$extras"
   if command -v micromamba >/dev/null; then # PyPI's PyTorch brings gigabytes of CUDA.
     version=$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_python_version())')
     micromamba create --yes --quiet --prefix "$extras" --channel conda-forge "python=$version" pytorch-cpu pip
@@ -47,5 +49,6 @@ if [ ! -x "$extras/bin/pip" ]; then
   fi
 fi
 "$extras/bin/python" -m pip uninstall --quiet --quiet --yes clustersim
+# pip has kept the wheel, since the URL names a commit.
 install "$extras" "clustersim[pandas,gym,learn,llm] @ $source_url" pytest stable-baselines3
 "$extras/bin/python" -m pytest --quiet "$checkout/python/tests" "$@"
