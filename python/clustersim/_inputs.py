@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import math
 import numbers
 import os
 from collections.abc import Iterable, Mapping
@@ -32,7 +33,7 @@ def _option_text(origin: str, value: Any) -> bytes:
     elif isinstance(value, numbers.Real | datetime.date | datetime.timedelta | np.datetime64) and not isinstance(
         value, bool
     ):
-        text = _cell(value).encode()
+        text = b"inf" if value == math.inf else _cell(value).encode()
     else:
         raise InputError(f"{origin}: expected a text or a number, not an object of the class '{type(value).__name__}'")
     if b"\0" in text:
@@ -49,6 +50,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, datetime.timedelta):
         return f"{value.total_seconds()}s"
     if isinstance(value, float | np.floating):
+        if value == math.inf:  # The walltime that policies see for a job without one.
+            return "UNLIMITED"
         return np.format_float_positional(value, trim="-")
     if isinstance(value, bytes):
         return os.fsdecode(value)

@@ -47,12 +47,17 @@ def test_importing_needs_no_extra():
 
 
 def test_the_stub_has_the_extensions_names_and_parameters():
+    classes = {}
+
     def declared(body):
         for node in body:
             if isinstance(node, ast.AnnAssign) and not node.target.id.startswith("_"):
                 yield node.target.id, None
             elif isinstance(node, ast.ClassDef):
-                yield node.name, dict(declared(node.body))
+                inherited = [member for base in node.bases for member in classes[base.id].items()]
+                classes[node.name] = dict([*inherited, *declared(node.body)])
+                if not node.name.startswith("_"):
+                    yield node.name, classes[node.name]
             elif isinstance(node, ast.FunctionDef):
                 parameters = [argument.arg for argument in node.args.args if argument.arg != "self"]
                 is_property = "property" in map(ast.unparse, node.decorator_list)

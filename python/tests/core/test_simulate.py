@@ -102,9 +102,11 @@ def check_two_jobs(table):
     assert list(jobs["requested_number_of_resources"]) == [72, 36]
 
 
+@pytest.mark.filterwarnings("ignore:.*without a walltime")
 def test_takes_tables():
     rows = list(zip(*TWO_JOBS.values(), strict=True))
     check_two_jobs(TWO_JOBS)
+    check_two_jobs({**TWO_JOBS, "walltime": [np.inf, None]})
     check_two_jobs(dict(zip(TWO_JOBS, row, strict=True)) for row in rows)
     check_two_jobs([collections.namedtuple("Row", TWO_JOBS)(*row) for row in rows])
     check_two_jobs(np.array(rows, dtype=list(zip(TWO_JOBS, ["S1", "f4", "f8", "f8", "i8"], strict=True))))
