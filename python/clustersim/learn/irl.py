@@ -63,7 +63,7 @@ def distil(
     *,
     rounds: int = 5,
     depth: int = 12,
-    leaves: int = 256,
+    leaves: int = 4096,
     critical: int = 3,
     seed: int = 1,
     log: Callable[[str], object] = lambda _: None,
