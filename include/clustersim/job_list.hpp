@@ -55,6 +55,7 @@ public:
 
   /// These do nothing if the job is already in, or out.
   void push_back(JobIndex job);
+  void insert(Iterator before, JobIndex job);
   void erase(JobIndex job);
 
 private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clustersim/elastic.hpp>
+#include <clustersim/outage.hpp>
 #include <clustersim/registry.hpp>
 #include <clustersim/time_series.hpp>
 
@@ -70,6 +72,11 @@ struct Options {
   TimeSeries carbon = {};      ///< Of the grid, in grams per kWh.
   Alignment align = Alignment::none;
   bool predict_waits = false; ///< Fills `Results::wait_forecasts`, which changes no decision.
+  Failures failures = {};
+  Seconds restart_cost = 0; ///< A job that was interrupted or pre-empted does no work for so long when it starts again,
+  Seconds resize_cost = 20; ///< and one whose nodes change, for so long.
+  bool think_times = false; ///< A job of an SWF trace is submitted its think time after its preceding job has ended.
+  Elastic elastic = {};
   std::vector<std::shared_ptr<Observer>> observers = {};
   Registry registry = {}; ///< Where policies' names are looked up.
 };

@@ -62,6 +62,14 @@ struct Storage {
   BytesPerSecond burst_buffer_bandwidth = 0;
 };
 
+/// When a node is off, by its SimGrid state profile.
+struct Downtime {
+  int node = 0;
+  Seconds begin = 0; ///< On the trace's own clock.
+  Seconds end = never;
+  Seconds period = never; ///< It recurs after this.
+};
+
 struct Platform {
   std::string name;
   std::vector<Cluster> clusters; ///< Nodes are numbered from 0 through these, in order.
@@ -72,6 +80,7 @@ struct Platform {
   /// The text that was read, which gives the links and routes of a platform that is not one Dragonfly. If it is empty,
   /// each node has its cluster's `link` to one switch.
   std::string xml;
+  std::vector<Downtime> downtimes;
 
   int node_count() const;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <clustersim/job.hpp>
-#include <clustersim/node_set.hpp>
+#include <clustersim/outage.hpp>
 
 #include <cstddef>
 #include <filesystem>
@@ -11,10 +11,18 @@
 
 namespace clustersim {
 
-/// Results hold only the last four.
-enum class JobState : std::uint8_t { unsubmitted, waiting, running, completed, walltime_reached, rejected, killed };
+enum class JobState : std::uint8_t {
+  unsubmitted, ///< Also while it waits for other jobs to complete.
+  waiting,
+  running,
+  completed, ///< Results hold only these four.
+  walltime_reached,
+  rejected,
+  killed,
+  interrupted, ///< It has left its nodes unfinished, and goes on to `waiting` at the same instant.
+};
 
-/// What happened to one job. Times are on the trace's own clock.
+/// What happened to one job, in its last attempt. Times are on the trace's own clock.
 struct JobResult {
   std::string id;
   Label user;
@@ -74,6 +82,39 @@ struct JobInterval {
 struct WaitForecast {
   Seconds from_walltimes = never; ///< If every job ran for its walltime, and none arrived.
   Seconds learned = never;        ///< From the waits that were known by then.
+};
+
+/// A job's stay on some nodes, after which it had to start again.
+struct Attempt {
+  enum class End { failure, maintenance, preemption, resize };
+
+  JobIndex job = 0;
+  End end = End::failure;
+  Seconds start = 0;
+  Seconds finish = 0;
+  NodeSet allocation = {};
+  double size = 0;  ///< As `JobResult::size`.
+  Seconds lost = 0; ///< The last part of it, whose work was not kept.
+  Joules energy = 0;
+};
+
+/// All attempts of one job.
+struct JobHistory {
+  int attempts = 0;
+  Seconds queued = 0;           ///< Without the time on nodes, and that in which it waited for other jobs.
+  double lost_node_seconds = 0; ///< These two count the last attempt too, if an outage killed it.
+  Joules lost_energy = 0;
+  Joules earlier_energy = 0; ///< Of the attempts before the last.
+};
+
+struct ElasticResult {
+  std::string id;
+  Label app;
+  Seconds finish = never;
+  double runs = 0; ///< Of its scaling table, that it has done.
+  double node_seconds = 0;
+  std::size_t resizes = 0;
+  Seconds stalled = 0;
 };
 
 /// What the machine draws from `time` until the next sample.
@@ -143,6 +184,16 @@ struct Summary {
   std::optional<double> estimated_runtime_error;
   std::optional<Seconds> walltime_wait_error_s;
   std::optional<Seconds> predicted_wait_error_s;
+  std::size_t jobs_restarted = 0;
+  std::optional<double> mean_attempts;
+  std::optional<Seconds> mean_queued_s;
+  std::optional<double> lost_node_hours;
+  std::optional<Joules> lost_energy_j;
+  std::optional<double> availability;
+  std::optional<double> harvested_node_hours;
+  std::optional<double> harvested_share;
+  std::optional<double> elastic_efficiency;
+  std::optional<Joules> elastic_energy_j;
 };
 
 struct Results {
@@ -157,6 +208,10 @@ struct Results {
   std::vector<JobInterval> intervals = {};       ///< By JobIndex, under the surrogate network only.
   std::vector<GroupLoad> group_loads = {};       ///< For every pair, if jobs communicated on a Dragonfly's links.
   std::vector<WaitForecast> wait_forecasts = {}; ///< By JobIndex, with `Options::predict_waits`.
+  std::vector<Attempt> attempts = {};            ///< All but each job's last, in the order in which they ended.
+  std::vector<JobHistory> histories = {};        ///< By JobIndex; empty without outages, dependencies and restarts.
+  std::vector<Outage> outages = {};              ///< Those that began before the run ended.
+  std::vector<ElasticResult> elastic = {};
 };
 
 /// Writes the files of docs/results.md into `folder`, which is made if need be. Earlier results there are replaced

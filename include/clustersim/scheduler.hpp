@@ -14,6 +14,13 @@ namespace clustersim {
 struct JobEvent {
   JobIndex job;
   JobState state;
+  bool keeps_place = false; ///< It waits again, where it stood in the queue before.
+};
+
+/// What a pre-empted job has left of its work.
+enum class Keep {
+  checkpoint, ///< Up to its last completed checkpoint, which is nothing if it writes none.
+  progress,   ///< All of it.
 };
 
 /// What decides whether a job fits in this run, besides the number of free nodes.
@@ -22,8 +29,9 @@ struct Constraints {
   bool sharing = false;
   bool limits = false;     ///< Jobs can be held back although there is room, as by a power cap.
   bool gpu_choice = false; ///< The size of a waiting job can change.
+  bool outages = false;    ///< Nodes can fail, be drained or be kept for maintenance.
 
-  bool any() const { return suitability || sharing || limits || gpu_choice; }
+  bool any() const { return suitability || sharing || limits || gpu_choice || outages; }
 };
 
 /// What a reservation leaves for other jobs. The sizes are upper bounds on `JobResult::size`, to shorten a search.
@@ -40,15 +48,20 @@ public:
   /// On the trace's own clock.
   virtual Seconds now() const = 0;
   virtual const Platform& platform() const = 0;
-  /// Those that no job holds any part of.
+  /// Those that are in service, and that no job holds any part of.
   virtual const NodeSet& free_nodes() const = 0;
+  /// Failed or drained, until nobody knows when.
+  virtual const NodeSet& down_nodes() const = 0;
+  /// The windows that have been announced and are not over, by their beginning.
+  virtual std::span<const Outage> maintenance() const = 0;
   virtual Constraints constraints() const = 0;
 
   /// The waiting jobs in order of arrival. Jobs may be started or rejected while looping over it.
   virtual const JobList& queue() const = 0;
   /// In order of starting.
   virtual const JobList& running() const = 0;
-  /// The jobs that joined the queue, and those that ended, since the last decision.
+  /// The jobs that joined the queue, and those that ended, since the last decision. A job that an outage
+  /// interrupted is in both.
   virtual std::span<const JobIndex> submitted() const = 0;
   virtual std::span<const JobIndex> ended() const = 0;
   /// Everything that has happened since the run began, this decision's starts included. A scheduler that remembers
@@ -89,6 +102,12 @@ public:
   /// Gives a waiting job one of the counts of its `scaling`, and the nodes, runtime and walltime that go with it.
   /// False, and no change, if it could never start with that count.
   virtual bool set_gpus(JobIndex job, int gpus) = 0;
+  /// Takes a running job off its nodes, and puts it back at its old place in the queue. Its next start costs
+  /// `Options::restart_cost`. This and `resize` end any reservation.
+  virtual void preempt(JobIndex job, Keep keep) = 0;
+  /// Gives a running job another number of whole nodes, at `Options::resize_cost`. False, and no change, if that does
+  /// not fit now or is outside its scaling table. Its events are those of a job that is pre-empted and started.
+  virtual bool resize(JobIndex job, int nodes) = 0;
   virtual void reject(JobIndex job, std::string_view reason) = 0;
   /// Adds a job, which joins the queue at its submit time, or at once if that has passed, and causes another call.
   virtual JobIndex submit(Job job) = 0;
@@ -108,8 +127,8 @@ class Scheduler {
 public:
   virtual ~Scheduler() = default;
 
-  /// Called once at each instant at which jobs ended or were submitted, after all of that has been applied, and at
-  /// the times asked for with `wake_at`.
+  /// Called once at each instant at which jobs ended or were submitted or outages changed, after all of that has been
+  /// applied, and at the times asked for with `wake_at`.
   virtual void schedule(SchedulerView& view) = 0;
 };
 

@@ -187,6 +187,13 @@ void Table::fail(std::size_t column, std::string_view problem) const
           fmt::format("column {}: {} {}", quote(header_[*columns_[column].index]), quote(text(column)), problem));
 }
 
+std::vector<std::string> Table::warnings_but_for_timezone() const
+{
+  std::vector<std::string> all = warnings();
+  std::erase_if(all, [](const std::string& warning) { return warning.find("--timezone") != warning.npos; });
+  return all;
+}
+
 std::vector<std::string> Table::warnings() const
 {
   std::vector<std::string> warnings = warnings_;

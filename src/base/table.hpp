@@ -7,6 +7,9 @@
 
 namespace clustersim {
 
+/// 1973. As in tables of jobs, later times are Unix seconds.
+inline constexpr Seconds earliest_unix_time = 1e8;
+
 /// Reads a table as people and spreadsheets save it, row by row; docs/csv.md says what it accepts. A `column` is a
 /// position among the specs, an `index` a position in the file. All methods throw InputError.
 ///
@@ -51,6 +54,8 @@ public:
 
   /// After the last row: rows lost above the header, which of two columns was taken, and which options had no effect.
   std::vector<std::string> warnings() const;
+  /// For a table beside a trace, for which alone the zone may be meant.
+  std::vector<std::string> warnings_but_for_timezone() const;
 
 private:
   struct Column {

@@ -14,8 +14,6 @@ namespace {
 
 /// How far ahead a cell is sought that settles what another leaves open. That much of the file is held in memory.
 constexpr std::size_t most_bytes_ahead = 64 << 20;
-/// 1973. Smaller times count from the start of a trace.
-constexpr Seconds earliest_unix_time = 1e8;
 
 std::string_view expected(CellKind kind)
 {

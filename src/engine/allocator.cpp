@@ -1,6 +1,8 @@
 #include "engine/allocator.hpp"
 
+#include "base/instant.hpp"
 #include "base/node_sets.hpp"
+#include "engine/outages.hpp"
 #include "power/machine_power.hpp"
 
 #include <algorithm>
@@ -11,6 +13,8 @@ namespace clustersim {
 NodeSet Demand::suitable_among(const NodeSet& nodes) const
 {
   NodeSet suitable = pin != nullptr ? intersection(*pin, nodes) : nodes;
+  if (!avoided.empty())
+    suitable.remove(avoided);
   return suited.is_all ? suitable : intersection(suitable, suited.nodes);
 }
 
@@ -25,10 +29,26 @@ Allocator::Allocator(const Platform& platform, int procs_per_node, bool shares_n
     longest_waking_ = std::max(longest_waking_, cluster.power.falling_asleep.time + cluster.power.waking.time);
 }
 
-void Allocator::use(const MachinePower* power)
+void Allocator::use(const MachinePower* power, const Outages* outages)
 {
+  outages_ = outages;
   gate_ = power != nullptr && power->holds_jobs_back() ? power : nullptr;
   drowsy_ = power != nullptr ? power->drowsy() : nullptr;
+}
+
+void Allocator::follow_outages()
+{
+  present_.release(withheld_);
+  withheld_ = intersection(outages_->closed(), present_.free());
+  present_.take({withheld_}, {});
+}
+
+NodeSet Allocator::blocked(const Job& job, Seconds time) const
+{
+  if (outages_ == nullptr)
+    return {};
+  const Seconds length = job.walltime != never ? job.walltime : job.runtime;
+  return outages_->blocked(time, instant_after(time + (drowsy_ != nullptr ? longest_waking_ : 0), length));
 }
 
 Demand Allocator::demand(JobIndex index, const Job& job) const
@@ -43,11 +63,15 @@ const char* Allocator::obstacle(const Demand& demand) const
     return obstacles::size;
   if (job.nodes > demand.suited.nodes.size())
     return obstacles::kind;
-  if (demand.pin == nullptr && gate_ == nullptr)
+  if (demand.pin == nullptr && gate_ == nullptr && outages_ == nullptr)
     return nullptr;
-  const NodeSet suitable = demand.suitable_among(demand.suited.nodes);
+  NodeSet suitable = demand.suitable_among(demand.suited.nodes);
   if (job.nodes > suitable.size())
     return obstacles::pin;
+  if (outages_ != nullptr)
+    suitable.remove(outages_->gone());
+  if (job.nodes > suitable.size())
+    return obstacles::gone;
   // `find` is sure to try these nodes on an empty machine.
   if (gate_ != nullptr && !gate_->could_ever_start(job, holding_on(job, thriftiest(demand, suitable))))
     return obstacles::power;
@@ -94,7 +118,10 @@ std::optional<Offer> Allocator::find(const Demand& demand, const Occupancy& occu
 std::optional<Offer> Allocator::find_part(const Demand& demand, const Occupancy& occupancy, const Accepts& accepts,
                                           const Kept* kept) const
 {
-  const NodeSet* const avoided = kept != nullptr && kept->extra <= 0 ? &kept->nodes : nullptr;
+  NodeSet off_limits = demand.avoided;
+  if (kept != nullptr && kept->extra <= 0)
+    off_limits.add(kept->nodes);
+  const NodeSet* const avoided = off_limits.empty() ? nullptr : &off_limits;
   for (const NodeKind* kind : demand.suited.kinds) {
     Holding holding = kinds_.part_of(demand.job, *kind);
     const auto tries = [&](int node) {
@@ -218,13 +245,15 @@ void Allocator::take(JobIndex index, const Job& job, const Holding& holding)
 
 void Allocator::release(JobIndex job, const NodeSet& nodes)
 {
-  if (!held_.contains(job)) {
+  if (held_.contains(job)) {
+    const Tenancy ended = tenancy(job, nodes);
+    present_.release(ended.holding, ended.power);
+    held_.erase(job);
+  } else {
     present_.release(nodes);
-    return;
   }
-  const Tenancy ended = tenancy(job, nodes);
-  present_.release(ended.holding, ended.power);
-  held_.erase(job);
+  if (outages_ != nullptr && !outages_->closed().empty())
+    follow_outages();
 }
 
 } // namespace clustersim

@@ -8,6 +8,7 @@
 namespace clustersim {
 
 class MachinePower;
+class Outages;
 
 /// Why a job cannot start even on an empty machine.
 namespace obstacles {
@@ -15,6 +16,8 @@ inline constexpr const char* size = "larger than the machine";
 inline constexpr const char* kind = "needs more cores or GPUs per node than enough of the machine's nodes have";
 inline constexpr const char* pin = "is pinned to hosts that are too few, unsuitable or not in the machine";
 inline constexpr const char* power = "needs more power than the cap leaves, even at its lowest caps on an idle machine";
+inline constexpr const char* gone = "needs nodes that never come back";
+inline constexpr const char* seldom_up = "needs more nodes than are ever up together";
 } // namespace obstacles
 
 /// A job and the nodes that it may have. It lasts until another job is pinned.
@@ -22,6 +25,7 @@ struct Demand {
   const Job& job;
   const Suited& suited;
   const NodeSet* pin;
+  NodeSet avoided = {}; ///< For outages.
 
   NodeSet suitable_among(const NodeSet& nodes) const;
 };
@@ -44,20 +48,29 @@ public:
   using Accepts = std::function<bool(const Holding&)>;
 
   Allocator(const Platform& platform, int procs_per_node, bool shares_nodes);
-  /// Before any job is admitted. `power` may be null.
-  void use(const MachinePower* power);
+  /// Before any job is admitted. Either may be null.
+  void use(const MachinePower* power, const Outages* outages);
+  /// Takes the idle nodes that are out of service from the free ones, and gives back those that are in it again.
+  void follow_outages();
+  const NodeSet& withheld() const { return withheld_; }
+  const Outages* outages() const { return outages_; }
   void pin(JobIndex job, const NodeSet& nodes) { pins_.insert(job, nodes); }
 
   bool shares_nodes() const { return shares_nodes_; }
   bool nodes_differ() const { return kinds_.differ() || pins_.size() > 0; }
   bool counts_power() const { return gate_ != nullptr; }
   /// Any free nodes are as good as any others, and enough.
-  bool is_simple() const { return !shares_nodes_ && !nodes_differ() && !counts_power() && drowsy_ == nullptr; }
+  bool is_simple() const
+  {
+    return !shares_nodes_ && !nodes_differ() && !counts_power() && drowsy_ == nullptr && outages_ == nullptr;
+  }
   const NodeKinds& kinds() const { return kinds_; }
   const Occupancy& present() const { return present_; }
   Occupancy empty_machine() const { return {kinds_, node_count_}; }
 
   Demand demand(JobIndex index, const Job& job) const;
+  /// The nodes that outages keep it off if it starts at `time`, as far as they are known now.
+  NodeSet blocked(const Job& job, Seconds time) const;
   /// One of `obstacles`, or null.
   const char* obstacle(const Demand& demand) const;
   /// The least part of a node that it could take.
@@ -104,6 +117,8 @@ private:
   Occupancy present_;
   const PowerGate* gate_ = nullptr;
   const NodeSet* drowsy_ = nullptr;
+  const Outages* outages_ = nullptr;
+  NodeSet withheld_;
   JobMap<NodeSet> pins_;
   JobMap<Held> held_; ///< Of the jobs that share a node or claim power.
 

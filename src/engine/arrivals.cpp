@@ -27,7 +27,7 @@ Seconds Arrivals::next_time() const
 
 std::optional<JobIndex> Arrivals::pop_due(Seconds now)
 {
-  if (next_in_trace() <= now)
+  if (next_in_trace() <= now && (added_order_.empty() || Arrival(next_in_trace(), order_[next_]) < added_order_.top()))
     return order_[next_++];
   if (added_order_.empty() || added_order_.top().first > now)
     return std::nullopt;

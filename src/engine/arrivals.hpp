@@ -3,6 +3,7 @@
 #include <clustersim/job.hpp>
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <queue>
 
@@ -19,6 +20,9 @@ public:
   Job& operator[](JobIndex job) { return job < trace_.size() ? trace_[job] : added_[job - trace_.size()]; }
   std::span<const Job> trace() const { return trace_; }
   JobIndex add(Job job);
+  /// Before any is due. These jobs arrive only when they are released.
+  void hold(const std::function<bool(JobIndex)>& is_held) { std::erase_if(order_, is_held); }
+  void release(JobIndex job, Seconds time) { added_order_.emplace(time, job); }
 
   Seconds next_time() const;
   std::optional<JobIndex> pop_due(Seconds now);

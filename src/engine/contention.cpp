@@ -15,7 +15,7 @@ std::shared_ptr<Contention> Contention::make(Platform& platform, Workload& workl
 {
   add_figures_from_routes(platform, workload, options, session);
   auto contention = std::make_shared<Contention>(platform, options);
-  contention->plans_.apply(workload, options.seed);
+  contention->plans_.apply(workload, options);
   contention->network_ =
       choose_network(platform, options, contention->router_, session, contention->plans_.traffic(), workload.warnings);
   contention->is_batsim_workload_ = workload.format == TraceFormat::batsim;
@@ -34,9 +34,15 @@ Contention::Contention(const Platform& platform, const Options& options)
 
 std::optional<JobPhase> Contention::Course::take_phase()
 {
+  if (std::exchange(stall_is_next, false))
+    return JobPhase{0, stall};
   while (profile || next_phase < plan.phase_count()) {
-    const std::optional<JobPhase> next = profile ? profile->next() : plan.phase(next_phase++);
-    if (!next || next->end > next->begin)
+    std::optional<JobPhase> next = profile ? profile->next() : plan.phase(next_phase++);
+    if (!next)
+      break;
+    next->begin += stall;
+    next->end += stall;
+    if (next->end > next->begin)
       return next;
   }
   return std::nullopt;
@@ -68,16 +74,37 @@ void Contention::Course::count_speed(Seconds now)
     slowed_by += elapsed * (1 - speed());
 }
 
+Contention::Course Contention::course_of(JobIndex index, const Job& job, const Remainder& left)
+{
+  const std::shared_ptr<ProfilePlan> profile = plans_.profile_of(index, job);
+  return {.plan = profile ? JobPlan() : plans_.of(job, left),
+          .profile = profile,
+          .seed = network_ ? Random(seed_, "ranks of " + job.id).bits() : 0,
+          .stall = left.stall,
+          .stall_is_next = left.stall > 0,
+          .is_in_batsim_profile = is_batsim_workload_};
+}
+
+Seconds Contention::plan_attempt(JobIndex index, const Job& job, const Remainder& left)
+{
+  if (restarts_.contains(index))
+    restarts_.erase(index);
+  const Course& course = restarts_.insert(index, course_of(index, job, left));
+  return left.work ? course.plan.runtime : job.runtime;
+}
+
 Seconds Contention::begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes)
 {
   if (courses_.contains(index)) {
-    end_phase(now, index, courses_[index], courses_[index].phase.end);
+    Course& course = courses_[index];
+    end_phase(now, index, course, course.phase.end);
+    if (course.phase.is_checkpoint)
+      course.saved = course.work;
   } else {
-    const std::shared_ptr<ProfilePlan> profile = plans_.profile_of(index, job);
-    courses_.insert(index, {profile ? JobPlan() : plans_.of(job), profile,
-                            network_ ? Random(seed_, "ranks of " + job.id).bits() : 0, plans_.speed_of(nodes)});
-    courses_[index].is_in_batsim_profile = is_batsim_workload_;
+    courses_.insert(index, restarts_.contains(index) ? restarts_.erase(index) : course_of(index, job, {})).host_speed =
+        plans_.speed_of(nodes);
     times_.resize(std::max<std::size_t>(times_.size(), std::size_t{index} + 1));
+    times_[index] = {};
   }
   Course& course = courses_[index];
   const JobPhase& phase = course.phase = course.take_phase().value_or(JobPhase());
@@ -149,10 +176,11 @@ void Contention::apply_speed(Seconds now, JobIndex index, const Course& course)
     to_pace_.push_back(index);
 }
 
-void Contention::end_job(Seconds now, JobIndex index, Seconds progress)
+WorkDone Contention::end_job(Seconds now, JobIndex index, Seconds progress)
 {
   end_phase(now, index, courses_[index], progress);
-  courses_.erase(index);
+  const Course& course = courses_.erase(index);
+  return {course.plan.iterating, course.work, std::max(course.saved, course.plan.saved_at_once(course.work))};
 }
 
 void Contention::end_phase(Seconds now, JobIndex index, Course& course, Seconds progress)
@@ -190,6 +218,8 @@ void Contention::end_phase(Seconds now, JobIndex index, Course& course, Seconds 
   times.compute += compute;
   times.communication += running - compute;
   times.undisturbed += done;
+  if (course.phase.end > course.stall)
+    course.work += done;
 }
 
 Seconds Contention::update(Seconds now, Pace& pace)

@@ -20,7 +20,10 @@ public:
   Contention(const Platform& platform, const Options& options);
 
   Seconds begin_phase(Seconds now, JobIndex index, const Job& job, const NodeSet& nodes) override;
-  void end_job(Seconds now, JobIndex index, Seconds progress) override;
+  WorkDone end_job(Seconds now, JobIndex index, Seconds progress) override;
+  Seconds saved_work(JobIndex job) const override { return courses_[job].saved; }
+  bool can_resume(JobIndex index, const Job& job) const override { return !plans_.profile_of(index, job); }
+  Seconds plan_attempt(JobIndex index, const Job& job, const Remainder& left) override;
   Seconds update(Seconds now, Pace& pace) override;
   Seconds advance(Seconds now, Seconds horizon) override
   {
@@ -41,6 +44,10 @@ private:
     std::shared_ptr<ProfilePlan> profile; ///< If set, it gives the phases and `plan` is empty.
     std::uint64_t seed = 0;               ///< For its next phase on the network.
     double host_speed = 1;                ///< Of its slowest node, as a share of the fastest on the platform.
+    Seconds stall = 0;                    ///< Before the plan's first phase.
+    bool stall_is_next = false;
+    Seconds work = 0; ///< As in WorkDone, before this phase.
+    Seconds saved = 0;
     std::size_t next_phase = 0;
     JobPhase phase = {};
     Seconds phase_began = 0;
@@ -61,6 +68,7 @@ private:
     double own_rate() const;
   };
 
+  Course course_of(JobIndex index, const Job& job, const Remainder& left);
   /// Makes the job's speed take effect.
   void apply_speed(Seconds now, JobIndex index, const Course& course);
   void end_phase(Seconds now, JobIndex index, Course& course, Seconds progress);
@@ -74,6 +82,7 @@ private:
   std::unique_ptr<NetworkModel> network_;
   std::unique_ptr<StorageModel> storage_;
   JobMap<Course> courses_;
+  JobMap<Course> restarts_;       ///< Of the jobs that wait for another attempt.
   std::vector<JobIndex> to_pace_; ///< Jobs whose own rate is to be set at the next update.
   std::vector<JobTimes> times_;
 };

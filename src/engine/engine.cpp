@@ -44,6 +44,9 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
           rates ? std::move(rates)
                 : Contention::make(platform_, workload_, options, session_, power_plan_ && power_plan_->can_slow_jobs)),
       jobs_(take_jobs(platform_, workload_, options.share_nodes)),
+      dependencies_(jobs_, workload_, options.think_times),
+      outages_(platform_, options, workload_.unix_origin, jobs_.next_time()),
+      attempts_(options),
       executions_(options.overrun),
       allocator_(platform_, procs_per_node_, options.share_nodes),
       clock_(session_, jobs_.size() > 0 ? std::floor(jobs_.next_time()) : 0)
@@ -51,14 +54,18 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
   if (power_plan_)
     power_ = std::make_unique<MachinePower>(platform_, *std::exchange(power_plan_, {}), options,
                                             static_cast<PoweredRun&>(*this));
-  allocator_.use(power_.get());
   if (options.predict_waits)
     forecaster_ = std::make_shared<WaitForecaster>();
+  allocator_.use(power_.get(), outages_.are_possible() ? &outages_ : nullptr);
+  if (!options.elastic.jobs.empty())
+    trainers_.emplace(platform_, options, [&](Label app) { return scaling_.table(app); });
+  places_.resize(jobs_.size());
   reserve_large(results_, jobs_.size());
   results_.resize(jobs_.size());
   reserve_large(events_, 3 * jobs_.size());
   std::erase(observers_, nullptr);
-  for (const auto* warnings : {&platform_.warnings, &workload_.warnings})
+  for (const auto* warnings : {&std::as_const(platform_.warnings), &std::as_const(workload_.warnings),
+                               &options.failures.events.warnings, &options.elastic.warnings})
     for (const std::string& warning : *warnings)
       warn(warning);
   for (JobIndex job = 0; job < jobs_.size(); ++job)
@@ -77,12 +84,13 @@ bool Engine::advance()
     poll_interrupter();
     move_clock();
     apply_ends();
+    const bool outages_changed = outages_.next_time() <= now() && apply_outages();
     const bool has_more_power = power_ && apply_power();
     const bool any_submission = apply_submissions();
     if (forecaster_)
       forecaster_->update(*this);
     const bool woken = wake_ups_.erase(now()) > 0;
-    if (!ended_.empty() || any_submission || woken || has_more_power)
+    if (!ended_.empty() || any_submission || woken || has_more_power || (outages_changed && !events_.empty()))
       return true;
   }
   return false;
@@ -93,17 +101,23 @@ void Engine::move_clock()
 {
   if (power_)
     power_->control();
+  if (trainers_ && !events_.empty())
+    fill_idle_nodes();
   const Seconds next_change = rates_ ? rates_->update(now(), *this) : never;
-  const Seconds next_event = std::min(
-      {executions_.next_time(), jobs_.next_time(), next_change, waking_.empty() ? never : waking_.begin()->first});
+  const Seconds next_event =
+      std::min({executions_.next_time(), jobs_.next_time(), next_change, std::max(outages_.next_time(), now()),
+                waking_.empty() ? never : waking_.begin()->first});
   const Seconds next_call =
-      std::min(wake_ups_.empty() ? never : *wake_ups_.begin(), power_ ? power_->next_time() : never);
+      std::min({wake_ups_.empty() ? never : *wake_ups_.begin(), power_ ? power_->next_time() : never,
+                trainers_ ? trainers_->next_time() : never});
   const Seconds horizon = std::min(next_event, next_call);
   const Seconds before = now();
   const Seconds reached = rates_ ? rates_->advance(now(), horizon) : horizon;
   // A job that a model drives has no planned end, and is no stall.
   check_for_stall(running_.empty() ? next_event : reached, next_call < never);
   clock_.advance_towards(reached);
+  if (!events_.empty())
+    attempts_.count_downtime(allocator_.withheld().size() * (now() - before));
   if (power_) {
     if (rates_ && now() > before)
       for (const auto& [job, activity] : rates_->take_activities(now() - before))
@@ -112,6 +126,15 @@ void Engine::move_clock()
   }
   if (reached < horizon)
     rates_->update(now(), *this);
+}
+
+void Engine::fill_idle_nodes()
+{
+  const Watts draw = trainers_->arrange(
+      now(), free_nodes(), power_ ? power_->left_over() : never,
+      [&](const JobRequest& job, const NodeSet& nodes) { return power_ ? power_->added_draw(job, nodes) : 0; });
+  if (power_)
+    power_->take_left_over(draw);
 }
 
 void Engine::set_rate(JobIndex job, double rate)
@@ -148,20 +171,37 @@ void Engine::apply_ends()
 
 void Engine::end(const Executions::Event& event)
 {
+  vacate(event.job, event.progress);
+  running_.erase(event.job);
+  record_end(event);
+}
+
+WorkDone Engine::vacate(JobIndex job, std::optional<Seconds> progress)
+{
+  if (reservation_)
+    reservation_->remove(job);
+  allocator_.release(job, result(job).allocation);
+  WorkDone work;
+  if (progress && rates_)
+    work = rates_->end_job(now(), job, *progress);
+  else if (progress)
+    work = attempts_.plain_work(job, jobs_[job].runtime, *progress);
+  if (power_)
+    power_->end(job);
+  if (progress)
+    attempts_.note_end();
+  return work;
+}
+
+void Engine::record_end(const Executions::Event& event)
+{
   const JobIndex job = event.job;
   JobResult& status = result(job);
   status.finish = now();
   status.execution = event.elapsed;
   status.measured = measured_.holds(status.submit);
-  if (reservation_)
-    reservation_->remove(job);
-  allocator_.release(job, status.allocation);
-  running_.erase(job);
+  attempts_.forget_checkpoint(job);
   ended_.push_back(job);
-  if (rates_)
-    rates_->end_job(now(), job, event.progress);
-  if (power_)
-    power_->end(job);
   enter(job, event.outcome == Executions::Outcome::completed ? JobState::completed
              : event.outcome == Executions::Outcome::killed  ? JobState::walltime_reached
                                                              : JobState::killed);
@@ -175,9 +215,7 @@ bool Engine::apply_power()
     begin(waking_.extract(waking_.begin()).mapped());
   const std::size_t waiting = queue_.size();
   if (reaction.ceiling_fell)
-    for (const JobIndex job : queue_)
-      if (const char* reason = admit(job))
-        refuse(job, reason);
+    refuse_hopeless();
   power_->react();
   for (const JobIndex job : power_->stranded()) {
     result(job).reason = obstacles::power;
@@ -200,17 +238,21 @@ Seconds Engine::begin_phase(JobIndex job)
   const Seconds end = rates_->begin_phase(now(), job, jobs_[job], result(job).allocation);
   if (power_)
     power_->set_activity(job, rates_->activity(job, 0));
+  if (const Seconds saved = rates_->saved_work(job); saved > 0)
+    attempts_.note_checkpoint(job, {now(), energy_of(job), saved});
   return end;
 }
 
-void Engine::enter(JobIndex job, JobState state)
+void Engine::enter(JobIndex job, JobState state, bool keeps_place)
 {
   result(job).state = state;
   if (state > JobState::running && expected_.contains(job))
     expected_.erase(job);
   if (reservation_ && reservation_->job() == job)
     reservation_->cancel();
-  events_.push_back({job, state});
+  events_.push_back({job, state, keeps_place});
+  if (dependencies_.any() && state > JobState::running && state != JobState::interrupted)
+    dependencies_.settle(job, state, now());
   for (const auto& observer : observers_)
     blaming("an observer", [&] { observer->observe(now(), job, result(job)); });
 }
@@ -223,6 +265,8 @@ Results Engine::finish()
   Summarizer summarizer(node_count_, workload_, measured_);
   for (JobIndex job = 0; job < results_.size(); ++job)
     summarizer.add(jobs_[job], results_[job]);
+  for (const Attempt& attempt : attempts_.all())
+    summarizer.add(attempt);
   const Summary summary = summarizer.finish();
 
   if (placement_is_idle_ && summary.makespan_s)
@@ -237,8 +281,12 @@ Results Engine::finish()
   results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
   if (forecaster_)
     add_wait_forecasts(results, forecaster_->take());
+  if (trainers_)
+    trainers_->finish(now(), results);
   if (power_)
     power_->finish(results);
+  outages_.finish(results);
+  attempts_.finish(results, outages_.are_possible(), dependencies_.any());
   if (rates_) {
     rates_->update(now(), *this);
     rates_->finish(results);

@@ -3,13 +3,17 @@
 #include "base/chosen.hpp"
 #include "engine/allocator.hpp"
 #include "engine/arrivals.hpp"
+#include "engine/attempts.hpp"
 #include "engine/clock.hpp"
+#include "engine/dependencies.hpp"
 #include "engine/executions.hpp"
+#include "engine/outages.hpp"
 #include "engine/rate_model.hpp"
 #include "engine/reservation.hpp"
 #include "engine/scaling.hpp"
 #include "power/machine_power.hpp"
 #include "results/summary.hpp"
+#include "schedule/elastic/trainers.hpp"
 
 #include <clustersim/workload.hpp>
 
@@ -20,7 +24,8 @@ namespace clustersim {
 class WaitForecaster;
 
 /// One run. engine.cpp moves it through time; engine_admission.cpp lets jobs into the queue, engine_starts.cpp
-/// gives them their nodes, and engine_view.cpp answers the scheduler's other calls.
+/// gives them their nodes, engine_interruptions.cpp takes those away, and engine_view.cpp answers the scheduler's other
+/// calls.
 class Engine final : public SchedulerView, private Pace, private PoweredRun {
 public:
   /// `decider` names whoever decides, in messages. Without `rates`, the options' applications and models slow the jobs.
@@ -30,11 +35,13 @@ public:
   /// Runs to the next decision. False once every job has ended.
   bool advance();
   Results finish();
-  bool may_use_seed() const { return placement_.may_use_seed() || rates_; }
+  bool may_use_seed() const { return placement_.may_use_seed() || rates_ || outages_.are_random(); }
 
   Seconds now() const override { return clock_.now(); }
   const Platform& platform() const override { return platform_; }
   const NodeSet& free_nodes() const override { return allocator_.present().free(); }
+  const NodeSet& down_nodes() const override { return outages_.down(); }
+  std::span<const Outage> maintenance() const override { return outages_.windows(); }
   Constraints constraints() const override;
   const JobList& queue() const override { return queue_; }
   const JobList& running() const override { return running_; }
@@ -59,6 +66,8 @@ public:
   void cancel_reservation() override;
   void expect(JobIndex job, Seconds length) override;
   bool set_gpus(JobIndex job, int gpus) override;
+  void preempt(JobIndex job, Keep keep) override;
+  bool resize(JobIndex job, int nodes) override;
   void reject(JobIndex job, std::string_view reason) override;
   JobIndex submit(Job job) override;
   void set_pstate(const NodeSet& nodes, int state) override;
@@ -80,12 +89,36 @@ private:
   bool apply_submissions();
   bool apply_power();
   void end(const Executions::Event& event);
+  /// Takes the job off its nodes, after `progress` if it has begun.
+  WorkDone vacate(JobIndex job, std::optional<Seconds> progress);
+  void record_end(const Executions::Event& event);
+  void fill_idle_nodes();
+  void enqueue(JobIndex job, bool keeps_place);
+  void refuse_hopeless();
+
+  bool apply_outages();
+  void check_for_endless_wait();
+  void lose_nodes(JobIndex job, Attempt::End cause);
+  /// Ends a running job's attempt, and returns what it has kept.
+  Attempts::Halt halt(JobIndex job, Attempt::End cause, Keep keep);
+  /// Makes the job what is left of it, with its work times `factor`, and has it wait again.
+  void requeue(const Attempts::Halt& halted, double factor, bool keeps_place);
+  std::optional<double> work_factor(const Job& from, const Job& to);
+  void check_running(JobIndex job, std::string_view verb, bool must_resume) const;
+  Joules energy_of(JobIndex job) const { return power_ ? power_->energy(job) : 0; }
+  /// The GPU counts that it can still choose from.
+  std::span<const ScalingMeasurement> choices(JobIndex job) const
+  {
+    return attempts_.has_restarted(job) ? std::span<const ScalingMeasurement>() : scaling_.choices(job);
+  }
+  Demand demand_now(JobIndex index, const Job& job) const;
   /// False while it is enough to count free nodes.
   bool needs_allocator() const { return !allocator_.is_simple() || (reservation_ && reservation_->job()); }
   std::optional<Offer> offer(JobIndex job) const;
   void plan_end(JobIndex job);
   bool permits(JobIndex job, const Holding& holding) const;
   Seconds expected_length(JobIndex job) const { return expected_.contains(job) ? expected_[job] : estimate(job); }
+  NodeSet place(JobIndex job, const JobRequest& request, const NodeSet& choice);
   void launch(JobIndex job, Holding holding);
   void begin(JobIndex job);
   Seconds begin_phase(JobIndex job);
@@ -95,11 +128,11 @@ private:
   const char* admit(JobIndex job);
   void read_pin(JobIndex job);
   /// False, and no change, if it could never start with so many.
-  bool resize(JobIndex job, int gpus);
+  bool try_gpus(JobIndex job, int gpus);
   void note_size(JobIndex job, bool can_start);
   void refuse(JobIndex job, const char* reason);
   void warn_of_refusals();
-  void enter(JobIndex job, JobState state);
+  void enter(JobIndex job, JobState state, bool keeps_place = false);
 
   void check_submitted(JobIndex job) const;
   void check_waiting(JobIndex job, std::string_view verb) const;
@@ -127,6 +160,10 @@ private:
   std::shared_ptr<WaitForecaster> forecaster_;
 
   Arrivals jobs_;
+  Dependencies dependencies_;
+  Outages outages_;
+  Attempts attempts_;
+  std::optional<Trainers> trainers_;
   std::vector<JobResult> results_;
   std::deque<JobResult> added_; ///< Of the jobs that the scheduler submitted.
   Executions executions_;
@@ -134,6 +171,8 @@ private:
   std::optional<Reservation> reservation_; ///< From the first time that one is asked for.
   JobMap<Seconds> expected_;
   JobList queue_;
+  std::vector<std::uint32_t> places_; ///< By job: how many joined the queue before it.
+  std::uint32_t queued_ = 0;
   JobList running_;
   std::vector<JobIndex> submitted_;
   std::vector<JobIndex> ended_;
@@ -145,6 +184,8 @@ private:
   const Fields::Name* names_without_hosts_ = nullptr; ///< The last that were found to be so.
   std::size_t killed_for_power_ = 0;
   std::size_t idle_effort_ = 0;
+  std::size_t idle_outages_ = 0; ///< Changes since the machine has had nothing to do but wait for nodes,
+  int most_free_ = 0;            ///< and the most that were free meanwhile.
   std::size_t rejected_by_decider_ = 0;
   std::vector<std::string> warnings_;
   Clock clock_;

@@ -32,15 +32,34 @@ bool Engine::apply_submissions()
     status.id = job.id;
     status.user = job.user;
     status.submit = job.submit;
-    if (const char* reason = admit(*index)) {
-      refuse(*index, reason);
+    const char* const fault = dependencies_.fault(*index);
+    if (const char* reason = admit(*index); reason != nullptr || fault != nullptr) {
+      refuse(*index, reason != nullptr ? reason : fault);
     } else {
-      queue_.push_back(*index);
+      if (now() > job.submit)
+        attempts_.note_held(*index, now() - job.submit);
       submitted_.push_back(*index);
-      enter(*index, JobState::waiting);
+      enqueue(*index, false);
     }
   }
   return any;
+}
+
+void Engine::enqueue(JobIndex job, bool keeps_place)
+{
+  places_.resize(jobs_.size());
+  if (!keeps_place)
+    places_[job] = queued_++;
+  const auto is_behind = [&](JobIndex other) { return places_[other] > places_[job]; };
+  queue_.insert(keeps_place ? std::ranges::find_if(queue_, is_behind) : queue_.end(), job);
+  enter(job, JobState::waiting, keeps_place);
+}
+
+void Engine::refuse_hopeless()
+{
+  for (const JobIndex job : queue_)
+    if (const char* reason = admit(job))
+      refuse(job, reason);
 }
 
 const char* Engine::admit(JobIndex job)
@@ -50,10 +69,10 @@ const char* Engine::admit(JobIndex job)
   if (reason == nullptr)
     return nullptr;
   std::multimap<Seconds, int> counts;
-  for (const ScalingMeasurement& row : scaling_.choices(job))
+  for (const ScalingMeasurement& row : choices(job))
     counts.emplace(row.runtime, row.gpus);
   for (const auto& [runtime, gpus] : counts)
-    if (resize(job, gpus))
+    if (try_gpus(job, gpus))
       return nullptr;
   return reason;
 }
@@ -71,7 +90,7 @@ void Engine::note_size(JobIndex job, bool can_start)
   allocator_.note(request);
 }
 
-bool Engine::resize(JobIndex job, int gpus)
+bool Engine::try_gpus(JobIndex job, int gpus)
 {
   const int before = jobs_[job].gpus;
   const Seconds runtime = jobs_[job].runtime;
@@ -91,12 +110,12 @@ bool Engine::resize(JobIndex job, int gpus)
 bool Engine::set_gpus(JobIndex job, int gpus)
 {
   check_waiting(job, "chose the GPUs of");
-  if (std::ranges::count(scaling_.choices(job), gpus, &ScalingMeasurement::gpus) == 0)
+  if (std::ranges::count(choices(job), gpus, &ScalingMeasurement::gpus) == 0)
     throw PolicyError(fmt::format("{} gave job {} {}, which is not among the counts of its scaling()", decider_,
                                   quote(jobs_[job].id), count_of(std::max(gpus, 0), "GPU")));
   if (gpus == jobs_[job].gpus)
     return true;
-  if (!resize(job, gpus))
+  if (!try_gpus(job, gpus))
     return false;
   if (reservation_ && reservation_->job() == job)
     reserve(job);
@@ -118,6 +137,10 @@ void Engine::warn_of_refusals()
   if (const std::size_t count = refusals_[obstacles::pin]; count > 0)
     warn(fmt::format("{} rejected for being pinned to too few nodes that suit them; hosts are numbered from 0 to {}",
                      count_of(count, "job"), node_count_ - 1));
+  for (const char* reason :
+       {obstacles::gone, obstacles::seldom_up, dependency_faults::unknown, dependency_faults::failed})
+    if (const std::size_t count = refusals_[reason]; count > 0)
+      warn(fmt::format("{} rejected: {}{}", count_of(count, "job"), count == 1 ? "it " : "each ", reason));
   if (const std::size_t count = refusals_[obstacles::power]; count + killed_for_power_ > 0)
     warn(fmt::format(
         "the power cap is too low for some jobs to run at all, even at their lowest caps on an idle machine: {} "

@@ -22,9 +22,16 @@ bool Engine::permits(JobIndex job, const Holding& holding) const
   return reservation_->allows(jobs_[job], holding, end);
 }
 
+Demand Engine::demand_now(JobIndex index, const Job& job) const
+{
+  Demand demand = allocator_.demand(index, job);
+  demand.avoided = allocator_.blocked(job, now());
+  return demand;
+}
+
 std::optional<Offer> Engine::offer(JobIndex job) const
 {
-  const Demand demand = allocator_.demand(job, jobs_[job]);
+  const Demand demand = demand_now(job, jobs_[job]);
   bool has_room = false;
   const Allocator::Accepts accepts = [&](const Holding& holding) {
     has_room = true;
@@ -53,25 +60,32 @@ void Engine::start(JobIndex job)
   const Job& request = jobs_[job];
   std::optional<Offer> found = needs_allocator() ? offer(job) : std::nullopt;
   if (!found && !fits(job))
-    throw PolicyError(fmt::format(
-        "{} started job {} at time {}, but it needs {} with {} free{}", decider_, quote(request.id),
-        format_number(now()), count_of(request.nodes, "node"), with_commas(free_nodes().size()),
-        request.nodes <= free_nodes().size() ? ", and their kind, the power cap or a reservation holds it back" : ""));
+    throw PolicyError(fmt::format("{} started job {} at time {}, but it needs {} with {} free{}", decider_,
+                                  quote(request.id), format_number(now()), count_of(request.nodes, "node"),
+                                  with_commas(free_nodes().size()),
+                                  request.nodes <= free_nodes().size()
+                                      ? ", and their kind, maintenance, the power cap or a reservation holds it back"
+                                      : ""));
   if (found && found->choice.empty()) {
     launch(job, std::move(found->holding));
     return;
   }
 
   const NodeSet& choice = found ? found->choice : free_nodes();
+  Holding holding = allocator_.holding_on(request, place(job, request, choice));
+  const bool is_permitted = !found || holding.nodes == found->holding.nodes || permits(job, holding);
+  launch(job, std::move(is_permitted ? holding : found->holding));
+}
+
+NodeSet Engine::place(JobIndex job, const JobRequest& request, const NodeSet& choice)
+{
   NodeSet nodes = blaming(placement_.title, [&] { return placement_.policy->place({request, choice, platform_}); });
   placement_is_idle_ = false;
   if (nodes.size() != request.nodes || !choice.contains(nodes)) {
-    const std::string fault = fault_of(job, nodes);
+    const std::string fault = running_.contains(job) ? "" : fault_of(job, nodes);
     refuse_allocation(job, placement_.title, fault.empty() ? "nodes that it was not offered" : fault);
   }
-  Holding holding = allocator_.holding_on(request, std::move(nodes));
-  const bool is_permitted = !found || holding.nodes == found->holding.nodes || permits(job, holding);
-  launch(job, std::move(is_permitted ? holding : found->holding));
+  return nodes;
 }
 
 void Engine::start(JobIndex job, NodeSet nodes)
@@ -92,6 +106,8 @@ std::string Engine::fault_of(JobIndex job, const NodeSet& nodes) const
     return fmt::format("{}, but it asks for {}", count_of(nodes.size(), "node"), with_commas(request.nodes));
   if (nodes.ranges().back().last >= node_count_)
     return which(without(nodes, free_nodes()), "are not all in the machine");
+  if (const NodeSet out = intersection(allocator_.blocked(request, now()), nodes); !out.empty())
+    return which(out, "are out of service, or will be before its walltime is up");
   const Holding holding = allocator_.holding_on(request, nodes);
   if (!free_nodes().contains(nodes) &&
       !(holding.is_shared() && allocator_.present().has_room(first_of(nodes), holding)))
@@ -121,6 +137,7 @@ void Engine::launch(JobIndex job, Holding holding)
   status.allocation = std::move(holding.nodes);
   if (has_dragonfly_)
     status.groups = static_cast<std::uint16_t>(std::min(groups_spanned(platform_, status.allocation), 0xffff));
+  idle_outages_ = 0;
   queue_.erase(job);
   running_.push_back(job);
   if (reservation_)

@@ -52,7 +52,8 @@ std::optional<Bytes> Engine::expected_io(JobIndex job) const
 
 Constraints Engine::constraints() const
 {
-  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power(), scaling_.offers_choice()};
+  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power(), scaling_.offers_choice(),
+          outages_.are_possible()};
 }
 
 NodeSet Engine::suitable_nodes(JobIndex job) const
@@ -65,7 +66,7 @@ NodeSet Engine::suitable_nodes(JobIndex job) const
 std::span<const ScalingMeasurement> Engine::scaling(JobIndex job) const
 {
   check_submitted(job);
-  return scaling_.choices(job);
+  return choices(job);
 }
 
 std::optional<double> Engine::carbon_intensity(Seconds time) const

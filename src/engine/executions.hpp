@@ -30,6 +30,11 @@ public:
   /// Ends the job now, wherever it has come.
   Event abort(JobIndex job, Seconds now);
 
+  Seconds progress(JobIndex job, Seconds now) const
+  {
+    return running_[job].progress.work_at(now - running_[job].start);
+  }
+  bool has_begun(JobIndex job) const { return running_.contains(job); }
   Seconds next_time();
   /// The next event that is due by `now`. A job that it ends is forgotten.
   std::optional<Event> pop_due(Seconds now);

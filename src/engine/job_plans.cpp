@@ -38,11 +38,23 @@ JobPhase JobPlan::phase(std::size_t number) const
     return read.time + static_cast<double>(n) * (every + checkpoint.time);
   };
   if (number % 2 == 0)
-    return {cycle_begin(cycle) + every, cycle_begin(cycle + 1), checkpoint.bytes, IoDirection::write};
+    return {cycle_begin(cycle) + every,
+            cycle_begin(cycle + 1),
+            checkpoint.bytes,
+            IoDirection::write,
+            nullptr,
+            {},
+            false,
+            true};
   if (iterating == static_cast<double>(cycle) * every)
     return {};
   return {
       cycle_begin(cycle), cycle < checkpoints ? cycle_begin(cycle) + every : runtime - write.time, 0, {}, app, ideal};
+}
+
+Seconds JobPlan::saved_at_once(Seconds work) const
+{
+  return checkpoint.bytes > 0 && checkpoint.time == 0 ? std::floor(work / app->io.every) * app->io.every : 0;
 }
 
 JobPlans::JobPlans(const Platform& platform, std::vector<AppModel> apps)
@@ -93,11 +105,11 @@ bool JobPlans::has_demands(const Job& job)
   return false;
 }
 
-void JobPlans::apply(Workload& workload, std::uint64_t seed)
+void JobPlans::apply(Workload& workload, const Options& options)
 {
   programs_ = workload.programs;
   workload_jobs_ = workload.jobs.size();
-  share_out(workload, seed);
+  share_out(workload, options.seed);
   const int nodes = platform_.node_count();
   std::size_t unknown = 0;
   Label first_unknown;
@@ -134,7 +146,7 @@ void JobPlans::apply(Workload& workload, std::uint64_t seed)
   warn(overruled, "ran a parallel or storage profile, and not the application, iterations or I/O given beside it");
   warn(lengthened, "would need longer for I/O alone than the trace's runtime, which was raised to that");
   warn(unlimited_io, "had I/O that takes no time, since the platform gives the storage no rate for it");
-  if (!apps_.empty() && !has_any_)
+  if (!apps_.empty() && !has_any_ && options.elastic.jobs.empty())
     workload.warnings.emplace_back("--apps has no effect: no job names one of the applications, and none has a share" +
                                    std::string(any_profile ? " in a job without a parallel or storage profile" : ""));
   has_any_ |= any_profile;
@@ -183,14 +195,15 @@ double JobPlans::speed_of(const NodeSet& nodes) const
   return flops / best_.flops;
 }
 
-JobPlan JobPlans::of(const Job& job)
+JobPlan JobPlans::of(const Job& job, const Remainder& left)
 {
   const auto named = by_name_.find(job.app);
   JobPlan plan{.app = named != by_name_.end() ? named->second : nullptr};
   const AppModel::Io io = plan.app != nullptr ? plan.app->io : AppModel::Io();
   if (plan.app != nullptr)
     plan.ideal = ideal_of(*plan.app, job.nodes);
-  plan.read = transfer(IoDirection::read, demand(job, "read_bytes") + io.read * job.nodes, job.nodes);
+  const Bytes restored = left.reads_checkpoint && io.every != never ? io.write : 0;
+  plan.read = transfer(IoDirection::read, demand(job, "read_bytes") + (io.read + restored) * job.nodes, job.nodes);
   plan.write = transfer(IoDirection::write, demand(job, "write_bytes") + (io.every == never ? io.write * job.nodes : 0),
                         job.nodes);
   if (io.every != never)
@@ -201,8 +214,8 @@ JobPlan JobPlans::of(const Job& job)
   const Seconds io_time = plan.read.time + plan.write.time;
   const double iterations = demand(job, "iterations");
   double cycles = 0;
-  if (iterations > 0 && plan.app != nullptr && !plan.app->iteration.empty()) {
-    plan.iterating = iterations * plan.ideal.total;
+  if (left.work || (iterations > 0 && plan.app != nullptr && !plan.app->iteration.empty())) {
+    plan.iterating = left.work.value_or(iterations * plan.ideal.total);
     cycles = checkpoints ? std::floor(plan.iterating / plan.every) : 0;
     plan.runtime = io_time + plan.iterating + cycles * plan.checkpoint.time;
   } else if (iterations > 0 && job.runtime == 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/profile_plan.hpp"
+#include "engine/rate_model.hpp"
 #include "platform/cluster_index.hpp"
 
 #include <clustersim/options.hpp>
@@ -31,6 +32,8 @@ struct JobPlan {
   /// Some may have no length.
   std::size_t phase_count() const { return 3 + 2 * checkpoints; }
   JobPhase phase(std::size_t number) const;
+  /// How much of `work` is saved by checkpoints that take no time, and so are no phases.
+  Seconds saved_at_once(Seconds work) const;
 };
 
 /// Works out what applications and I/O make of jobs.
@@ -40,8 +43,8 @@ public:
   JobPlans(const Platform& platform, std::vector<AppModel> apps);
 
   /// Gives applications to the jobs that name none, by their shares, and gives each job its undisturbed runtime.
-  void apply(Workload& workload, std::uint64_t seed);
-  JobPlan of(const Job& job);
+  void apply(Workload& workload, const Options& options);
+  JobPlan of(const Job& job, const Remainder& left = {});
   /// Null unless it is a job of the workload whose Batsim profile holds work. This plan then replaces the other.
   std::unique_ptr<ProfilePlan> profile_of(JobIndex index, const Job& job) const;
   /// That of the slowest of these nodes, as a share of the fastest on the platform.

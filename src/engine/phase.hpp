@@ -14,6 +14,7 @@ struct JobPhase {
   const AppModel* app = nullptr; ///< Set if it communicates. Lives as long as the plan.
   IdealIteration ideal = {};
   bool is_task = false; ///< Its computing is counted in flops, and overlaps its messages.
+  bool is_checkpoint = false;
 };
 
 } // namespace clustersim

@@ -1,6 +1,7 @@
 #include "engine/reservation.hpp"
 
 #include "base/node_sets.hpp"
+#include "engine/outages.hpp"
 
 namespace clustersim {
 namespace {
@@ -28,9 +29,16 @@ void Reservation::remove(JobIndex job)
   ends_.erase({running.end, job});
 }
 
+Demand Reservation::demand() const
+{
+  Demand demand = allocator_.demand(index_, *job_);
+  demand.avoided = avoided_;
+  return demand;
+}
+
 std::optional<Offer> Reservation::find(Watts spare) const
 {
-  return allocator_.find(allocator_.demand(index_, *job_), future_,
+  return allocator_.find(demand(), future_,
                          [&](const Holding& holding) { return allocator_.need(*job_, holding) <= spare; });
 }
 
@@ -68,6 +76,24 @@ void Reservation::settle(Seconds now)
   cursor_ = next != ends_.begin() ? std::max(now, std::prev(next)->first) : now;
 }
 
+/// With windows ahead, a job that fits at one time need not fit at a later one. So this goes on from the time at which
+/// it would fit without them, through each end of a job or of a window.
+void Reservation::pass_maintenance()
+{
+  for (auto next = ends_.upper_bound({cursor_, ~JobIndex{0}});;) {
+    avoided_ = allocator_.blocked(*job_, cursor_);
+    if ((offer_ = find(spare())))
+      return;
+    const Seconds window_end = allocator_.outages()->next_window_end(cursor_);
+    if (next != ends_.end() && next->first <= window_end)
+      step_forwards(next);
+    else if (window_end < never)
+      cursor_ = window_end;
+    else
+      return;
+  }
+}
+
 Leeway Reservation::make(JobIndex index, const Job& job, Seconds now)
 {
   const Occupancy& present = allocator_.present();
@@ -75,8 +101,18 @@ Leeway Reservation::make(JobIndex index, const Job& job, Seconds now)
   is_settled_ &= index == index_ && all_spare <= settled_spare_ + rounding;
   index_ = index;
   job_ = &job;
+  const Outages* const outages = allocator_.outages();
+  if (outages != nullptr && avoided_ != outages->down()) {
+    avoided_ = outages->down();
+    is_settled_ = false;
+  }
   settle(now);
   is_active_ = is_settled_ = true;
+  if (outages != nullptr && offer_ && !outages->windows().empty()) {
+    const Seconds before = cursor_;
+    pass_maintenance();
+    is_settled_ = cursor_ == before;
+  }
   settled_spare_ = all_spare;
 
   const double room = present.free().empty() ? present.largest_share(nullptr) : present.free().size();
@@ -98,7 +134,7 @@ double Reservation::extra_size() const
     return std::min<double>(whole, by_power);
   // There may be room for it beside other jobs too.
   if (allocator_.shares_nodes() && job_->nodes == 1 &&
-      allocator_.find(allocator_.demand(index_, *job_), future_, [](const Holding&) { return true; }, &nodes))
+      allocator_.find(demand(), future_, [](const Holding&) { return true; }, &nodes))
     return by_power;
   const double beside = holding.is_shared() ? future_.share_left(first_of(holding.nodes), holding) : 0;
   return std::min(std::max(beside, present.largest_share(&nodes.nodes)), by_power);
@@ -108,7 +144,7 @@ Kept Reservation::kept() const
 {
   if (!offer_)
     return {};
-  NodeSet nodes = allocator_.demand(index_, *job_).suitable_among(future_.free());
+  NodeSet nodes = demand().suitable_among(future_.free());
   if (offer_->holding.is_shared() && !nodes.contains(offer_->holding.nodes))
     nodes.add(offer_->holding.nodes);
   const int extra = nodes.size() - job_->nodes;

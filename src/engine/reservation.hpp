@@ -36,10 +36,12 @@ private:
   };
 
   Watts spare() const { return allocator_.spare() + (allocator_.present().claimed() - future_.claimed()); }
+  Demand demand() const;
   std::optional<Offer> find(Watts spare) const;
   void step_forwards(Ends::iterator& next);
   void step_back(Ends::iterator& next);
   void settle(Seconds now);
+  void pass_maintenance();
   double extra_size() const;
 
   const Allocator& allocator_;
@@ -50,6 +52,7 @@ private:
 
   JobIndex index_ = 0;
   const Job* job_ = nullptr;
+  NodeSet avoided_; ///< By the reserved job, for outages.
   bool is_active_ = false;
   bool is_settled_ = false; ///< The job is known not to fit before `cursor_`,
   Watts settled_spare_ = 0; ///< while an empty machine has no more than this to spare.

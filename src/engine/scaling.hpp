@@ -21,6 +21,12 @@ public:
   bool offers_choice() const { return movable_.size() > 0; }
   /// By rising count.
   std::span<const ScalingMeasurement> choices(JobIndex job) const;
+  /// Of that application, by rising count; empty if it has none.
+  std::span<const ScalingMeasurement> table(Label app) const
+  {
+    const auto found = tables_.find(app);
+    return found == tables_.end() ? std::span<const ScalingMeasurement>() : found->second.scaling;
+  }
   /// To one of its choices.
   void resize(JobIndex index, Job& job, int gpus) const;
 

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "platform/limits.hpp"
 #include "platform/names.hpp"
+#include "platform/state_profiles.hpp"
 #include "platform/validate.hpp"
 #include "platform/xml_limits.hpp"
 #include "platform/xml_props.hpp"
@@ -186,7 +187,11 @@ Platform read_platform(Input& input)
 {
   std::string text = input.read_all(limits::platform_bytes);
   Platform platform;
-  visit_platform(input.name(), text, [&](const XmlElement&, Platform read) { platform = std::move(read); });
+  visit_platform(input.name(), text, [&](const XmlElement& root, Platform read) {
+    platform = std::move(read);
+    platform.downtimes = read_state_profiles(root, platform);
+    platform.warnings = root.file->warnings();
+  });
   platform.xml = std::move(text);
   return platform;
 }

@@ -9,7 +9,8 @@ namespace clustersim {
 class Input;
 struct XmlElement;
 
-/// Reads SimGrid XML, and opens nothing that it names. The result passes `validate`. Throws InputError.
+/// Reads SimGrid XML, and of the files that it names only hosts' state profiles. The result passes `validate`. Throws
+/// InputError.
 Platform read_platform(Input& input);
 /// Reads `text` likewise, and hands over its `<platform>` element together with the result.
 void visit_platform(const std::string& name, const std::string& text,

@@ -2,6 +2,7 @@
 
 #include "base/input.hpp"
 #include "base/text.hpp"
+#include "platform/state_profiles.hpp"
 
 #include <fmt/core.h>
 
@@ -83,9 +84,11 @@ void check_attributes(const XmlElement& element, const std::vector<std::string_v
     if (!contains(known, name))
       fail_at(element.file->name(), attribute->GetLineNum(),
               unknown_name(fmt::format("<{}> attribute", element.tag()), name, {known.begin(), known.end()}));
-    if (varies_resource(name, attribute->Value()))
-      element.file->warn(attribute->GetLineNum(),
-                         fmt::format("{} is ignored: hosts and links are always on, at a constant speed", name));
+    const bool is_host = element.tag() == "host" || element.tag() == "peer";
+    if (varies_resource(name, attribute->Value()) && !(is_host && name == "state_file"))
+      element.file->warn(
+          attribute->GetLineNum(),
+          fmt::format("{} is ignored: speeds are constant, and only a host's state_file makes it fail", name));
   }
 }
 
@@ -114,8 +117,8 @@ void check_schema(const XmlElement& element)
     else if (child->ToText() != nullptr && tag != "trace")
       fail_at(element.file->name(), child->GetLineNum(), fmt::format("<{}> cannot hold text; is a '<' missing?", tag));
   }
-  if (tag == "trace_connect")
-    element.warn("<trace_connect> is ignored: hosts and links are always on, at a constant speed");
+  if (tag == "trace_connect" && !connects_host_state(element))
+    element.warn("<trace_connect> is ignored unless its kind is HOST_AVAIL: speeds are constant, and links always on");
   if (tag == "actor" || tag == "process")
     element.warn(fmt::format("<{}> is ignored: only the jobs of the trace run", tag));
 }

@@ -40,6 +40,7 @@ void Ledger::advance(Seconds time, const Conditions& conditions)
   totals_.all += draw * elapsed;
   totals_.idle += idle_.watts() * elapsed;
   totals_.shared += (switches_.watts() + draw * (1 - efficiency_)) * elapsed;
+  totals_.elastic += elastic_.watts() * elapsed;
   totals_.grams += draw * pue_ * intensity;
   totals_.peak = std::max(totals_.peak, draw);
   totals_.above_cap += draw > conditions.cap ? elapsed : 0;
@@ -81,6 +82,12 @@ void Ledger::close(JobIndex job)
   at_last_end_ = totals_;
 }
 
+Joules Ledger::energy(JobIndex job) const
+{
+  return energies_[job].energy +
+         (accounts_.contains(job) ? accounts_[job].power * (totals_.time - accounts_[job].since) : 0);
+}
+
 void Ledger::report(Results& results, const std::function<void(const std::string&)>& warn) &&
 {
   energies_.resize(results.jobs.size());
@@ -94,11 +101,13 @@ void Ledger::report(Results& results, const std::function<void(const std::string
 
   Summary& summary = results.summary;
   summary.energy_j = totals.all;
-  summary.job_energy_j = 0;
+  summary.job_energy_j = earlier_;
   for (const JobEnergy& job : results.energy)
     *summary.job_energy_j += job.energy;
   summary.idle_energy_j = totals.idle;
   summary.shared_energy_j = totals.shared;
+  if (!results.elastic.empty())
+    summary.elastic_energy_j = totals.elastic;
   summary.facility_energy_j = totals.all * pue_;
   const Seconds span = totals.time - start_;
   summary.energy_delay_product_js = totals.all * span;

@@ -8,6 +8,7 @@
 #include <clustersim/results.hpp>
 
 #include <functional>
+#include <utility>
 
 namespace clustersim {
 
@@ -27,13 +28,20 @@ public:
   void advance(Seconds time, const Conditions& conditions);
   void set_idle_nodes(Watts power) { idle_.change(idle_part_, power); }
   void set_switches(Watts power) { switches_.change(switch_part_, power); }
+  /// What elastic jobs add to the draw of idle nodes.
+  void set_elastic(Watts power) { elastic_.change(elastic_part_, power); }
   /// `nodes` weighs the job in the share of node-hours whose draw is not known.
   void open(JobIndex job, double nodes, bool is_assumed);
   void set_job(JobIndex job, Watts power);
   void close(JobIndex job);
+  /// Of its present or last attempt, so far.
+  Joules energy(JobIndex job) const;
+  /// After `close`: the job's figures begin again at 0, and the machine's keep them.
+  void end_attempt(JobIndex job) { earlier_ += std::exchange(energies_[job], {}).energy; }
 
   /// At the wall.
-  Watts power() const { return (jobs_ + idle_ + switches_).watts() / efficiency_; }
+  Watts power() const { return (jobs_ + idle_ + switches_ + elastic_).watts() / efficiency_; }
+  Watts power_without_elastic() const { return (jobs_ + idle_ + switches_).watts() / efficiency_; }
   const std::optional<Timeline>& carbon() const { return carbon_; }
   /// Everything up to the last `close`.
   void report(Results& results, const std::function<void(const std::string&)>& warn) &&;
@@ -52,6 +60,7 @@ private:
     Joules all = 0;
     Joules idle = 0;
     Joules shared = 0;
+    Joules elastic = 0;
     double grams = 0;
     Watts peak = 0;
     Seconds above_cap = 0;
@@ -71,6 +80,9 @@ private:
   PowerSum jobs_;
   PowerSum idle_;
   PowerSum switches_;
+  PowerSum elastic_;
+  Watts elastic_part_ = 0;
+  Joules earlier_ = 0;
   Watts idle_part_ = 0;
   Watts switch_part_ = 0;
   JobMap<Account> accounts_;

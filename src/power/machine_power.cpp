@@ -154,11 +154,15 @@ void MachinePower::split_shared_node(int node)
 void MachinePower::end(JobIndex job)
 {
   Entry& entry = entries_[job];
-  suspended_.erase(entry.order);
-  set_state(job, State::suspended);
-  --slowed_;
-  occupied_idle_.change(entry.occupied_idle, 0);
-  ledger_.close(job);
+  if (entry.state != State::waking) {
+    suspended_.erase(entry.order);
+    set_state(job, State::suspended);
+    --slowed_;
+    occupied_idle_.change(entry.occupied_idle, 0);
+    ledger_.close(job);
+  }
+  for_waking_.change(entry.for_waking, 0);
+  changed_ = true;
   holders_.erase(job);
   bool frees_nodes = true;
   if (entry.holding.is_shared()) {
@@ -172,6 +176,19 @@ void MachinePower::end(JobIndex job)
   if (sleep_ && frees_nodes)
     sleep_->release(entry.holding.nodes, now_);
   entries_.erase(job);
+}
+
+Watts MachinePower::added_draw(const JobRequest& job, const NodeSet& nodes) const
+{
+  const NodeFigures figures = hardware_.figures(nodes);
+  const JobPower power = powers_.of(job, {nodes}, figures);
+  return figures.busy_step + power.devices.total(power.uncapped) - power.devices.total(power.idle);
+}
+
+Watts MachinePower::left_over()
+{
+  meter_the_rest();
+  return guarantees_cap_ ? budget() - granted() : (cap_ - draw()) * (1 - platform_.conversion_loss);
 }
 
 void MachinePower::set_pstate(const NodeSet& nodes, int state, const std::string& setter)

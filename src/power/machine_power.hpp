@@ -33,7 +33,15 @@ public:
   Seconds reserve(JobIndex job, const Holding& holding);
   void begin(JobIndex job);
   void set_activity(JobIndex job, Activity activity);
+  /// Also before it has begun.
   void end(JobIndex job);
+  Joules energy(JobIndex job) const { return ledger_.energy(job); }
+  void end_attempt(JobIndex job) { ledger_.end_attempt(job); }
+  /// What the job would add to the draw of these idle nodes, uncapped.
+  Watts added_draw(const JobRequest& job, const NodeSet& nodes) const;
+  /// What the cap leaves for that once the policy has had its say. No job and no policy sees what is taken of it.
+  Watts left_over();
+  void take_left_over(Watts power) { ledger_.set_elastic(power); }
   /// `setter` is for the PolicyError that a wrong state causes.
   void set_pstate(const NodeSet& nodes, int state, const std::string& setter);
 
@@ -107,7 +115,7 @@ private:
   Seconds now() const override { return now_; }
   const Platform& platform() const override { return platform_; }
   Watts cap() const override { return cap_; }
-  Watts draw() const override { return ledger_.power(); }
+  Watts draw() const override { return ledger_.power_without_elastic(); }
   Watts budget() const override;
   Watts granted() const override { return granted_.watts(); }
   Watts lowest_total() const override { return lowest_.watts(); }

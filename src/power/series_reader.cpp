@@ -15,8 +15,6 @@ namespace {
 /// A year at one value every 3 s.
 constexpr std::size_t most_rows = 11'000'000;
 constexpr double most_value = 1e12;
-/// 1973. As in tables of jobs, later times are Unix seconds.
-constexpr Seconds earliest_unix_time = 1e8;
 
 enum Column : std::size_t { time_column, value_column, rival_column };
 
@@ -117,9 +115,7 @@ TimeSeries read_series(Table& table, Column values, const std::string& file)
     series.warnings.push_back(fmt::format("{}:{}: no value in {}, of which this is the first; the value before holds{}",
                                           file, first_gap, count_of(gaps, "row"),
                                           rows.front().value ? "" : ", and the series begins at its first value"));
-  // The zone may be meant for the trace alone, so it is no fault that it has no effect here.
-  std::ranges::copy_if(table.warnings(), std::back_inserter(series.warnings),
-                       [](const std::string& warning) { return warning.find("--timezone") == warning.npos; });
+  std::ranges::move(table.warnings_but_for_timezone(), std::back_inserter(series.warnings));
   return series;
 }
 

@@ -29,6 +29,12 @@ void write_interval(Rows& csv, const JobInterval& interval, bool ran, bool has_e
   csv.number(has_energy ? interval.energy_low : never).number(has_energy ? interval.energy_high : never);
 }
 
+void write_history(Rows& csv, const JobHistory& history, bool has_energy)
+{
+  csv.number(history.attempts).number(history.queued).number(history.lost_node_seconds / 3600);
+  csv.number(has_energy ? history.lost_energy : never).number(has_energy ? history.earlier_energy : never);
+}
+
 } // namespace
 
 void write_jobs(const Results& results, Rows& csv)
@@ -69,6 +75,9 @@ void write_jobs(const Results& results, Rows& csv)
       csv.plain(name);
   if (!results.wait_forecasts.empty())
     csv.plain("walltime_waiting_time").plain("predicted_waiting_time");
+  if (!results.histories.empty())
+    for (const char* name : {"attempts", "queued_time", "lost_node_hours", "lost_energy", "earlier_energy"})
+      csv.plain(name);
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -93,6 +102,8 @@ void write_jobs(const Results& results, Rows& csv)
       write_interval(csv, results.intervals.at(index), job.ran(), has_energy);
     if (!results.wait_forecasts.empty())
       csv.number(results.wait_forecasts.at(index).from_walltimes).number(results.wait_forecasts[index].learned);
+    if (!results.histories.empty())
+      write_history(csv, results.histories.at(index), !results.energy.empty());
     csv.end_row();
   }
 }

@@ -1,6 +1,7 @@
 #include "results/result_folder.hpp"
 
 #include "base/input.hpp"
+#include "results/tables.hpp"
 #include "results/writers.hpp"
 
 #include <fcntl.h>
@@ -75,10 +76,19 @@ constexpr std::array optional_files{
                  [](const Content& content, Output& output) { output.write(*content.config); }},
     OptionalFile{"power.csv", "time,power_w,cap_w\n",
                  [](const Content& content) { return !content.results.power.empty(); },
-                 [](const Content& content, Output& output) { write_power_csv(content.results, output); }},
+                 [](const Content& content, Output& output) { write_csv(write_power, content.results, output); }},
     OptionalFile{"groups.csv", "from_group,to_group,bytes,load\n",
                  [](const Content& content) { return !content.results.group_loads.empty(); },
-                 [](const Content& content, Output& output) { write_groups_csv(content.results, output); }},
+                 [](const Content& content, Output& output) { write_csv(write_groups, content.results, output); }},
+    OptionalFile{"attempts.csv", "job_id,ended_by,",
+                 [](const Content& content) { return !content.results.attempts.empty(); },
+                 [](const Content& content, Output& output) { write_csv(write_attempts, content.results, output); }},
+    OptionalFile{"downtime.csv", "time,end,event,nodes,notice\n",
+                 [](const Content& content) { return !content.results.outages.empty(); },
+                 [](const Content& content, Output& output) { write_csv(write_downtime, content.results, output); }},
+    OptionalFile{"harvest.csv", "job_id,app,finish_time,runs_done,",
+                 [](const Content& content) { return !content.results.elastic.empty(); },
+                 [](const Content& content, Output& output) { write_csv(write_harvest, content.results, output); }},
 };
 
 void check_place(const fs::path& file, const std::vector<fs::path>& inputs)
@@ -107,7 +117,7 @@ void write_result_folder(const Results& results, const std::optional<std::string
 {
   make_folder(folder);
   Output jobs(folder / "jobs.csv");
-  write_jobs_csv(results, jobs);
+  write_csv(write_jobs, results, jobs);
   jobs.close();
   Output summary(folder / "summary.json");
   summary.write(summary_json(results.summary));

@@ -41,9 +41,7 @@ void Summarizer::add(const Job& job, const JobResult& result)
     ++summary_.jobs_slowed_past_walltime;
   if (result.allocation.ranges().size() > 1)
     ++summary_.jobs_fragmented;
-  last_end_ = std::max(last_end_, result.finish);
-  const Seconds outside = std::max(span_.begin - result.start, 0.0) + std::max(result.finish - span_.end, 0.0);
-  node_seconds_ += result.size() * std::max(result.execution - outside, 0.0);
+  add_stay(result.start, result.finish, result.execution, result.size());
   if (!result.measured)
     return;
 
@@ -56,6 +54,13 @@ void Summarizer::add(const Job& job, const JobResult& result)
     total_recorded_wait_ += *job.recorded_wait;
     total_wait_of_recorded_ += result.wait();
   }
+}
+
+void Summarizer::add_stay(Seconds start, Seconds finish, Seconds length, double nodes)
+{
+  last_end_ = std::max(last_end_, finish);
+  const Seconds outside = std::max(span_.begin - start, 0.0) + std::max(finish - span_.end, 0.0);
+  node_seconds_ += nodes * std::max(length - outside, 0.0);
 }
 
 Summary Summarizer::finish()

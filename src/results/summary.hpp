@@ -19,9 +19,15 @@ public:
   Summarizer(int nodes, const Workload& workload, MeasuredSpan span);
 
   void add(const Job& job, const JobResult& result);
+  void add(const Attempt& attempt)
+  {
+    add_stay(attempt.start, attempt.finish, attempt.finish - attempt.start, attempt.size);
+  }
   Summary finish();
 
 private:
+  void add_stay(Seconds start, Seconds finish, Seconds length, double nodes);
+
   Summary summary_;
   MeasuredSpan span_;
   Seconds first_submission_ = never;

@@ -58,6 +58,16 @@ std::vector<std::pair<std::string_view, std::optional<double>>> summary_figures(
       {"estimated_runtime_error", summary.estimated_runtime_error},
       {"walltime_wait_error_s", summary.walltime_wait_error_s},
       {"predicted_wait_error_s", summary.predicted_wait_error_s},
+      {"jobs_restarted", summary.jobs_restarted},
+      {"mean_attempts", summary.mean_attempts},
+      {"mean_queued_s", summary.mean_queued_s},
+      {"lost_node_hours", summary.lost_node_hours},
+      {"lost_energy_j", summary.lost_energy_j},
+      {"availability", summary.availability},
+      {"harvested_node_hours", summary.harvested_node_hours},
+      {"harvested_share", summary.harvested_share},
+      {"elastic_efficiency", summary.elastic_efficiency},
+      {"elastic_energy_j", summary.elastic_energy_j},
   };
 }
 

@@ -117,6 +117,17 @@ std::string summary_text(const Summary& summary)
                                                                             100 * *summary.simulated_share)
                                                               : "",
                                       100 * *summary.estimated_runtime_error));
+  if (summary.mean_queued_s)
+    line("Mean time queued", both_ways(*summary.mean_queued_s) + ", without earlier attempts and dependencies");
+  if (summary.availability)
+    line("Availability", fmt::format("{:.2f}%", 100 * *summary.availability));
+  if (summary.jobs_restarted > 0 || summary.lost_node_hours > 0)
+    line("Interruptions", fmt::format("{} restarted, {:.4g} node-hours lost", count_of(summary.jobs_restarted, "job"),
+                                      summary.lost_node_hours.value_or(0)));
+  if (summary.elastic_efficiency && summary.harvested_share)
+    line("Elastic jobs",
+         fmt::format("{:.1f} node-hours, {:.1f}% of the idle ones, at {:.1f}% of the throughput of dedicated nodes",
+                     *summary.harvested_node_hours, 100 * *summary.harvested_share, 100 * *summary.elastic_efficiency));
   add_power(summary, line);
   return text;
 }

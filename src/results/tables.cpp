@@ -1,7 +1,6 @@
 #include "results/tables.hpp"
 
 #include "base/csv_writer.hpp"
-#include "results/writers.hpp"
 
 namespace clustersim {
 namespace {
@@ -25,22 +24,10 @@ private:
 
 } // namespace
 
-void write_jobs_csv(const Results& results, Output& output)
+void write_csv(void (*table)(const Results&, Rows&), const Results& results, Output& output)
 {
   CsvRows rows(output);
-  write_jobs(results, rows);
-}
-
-void write_power_csv(const Results& results, Output& output)
-{
-  CsvRows rows(output);
-  write_power(results, rows);
-}
-
-void write_groups_csv(const Results& results, Output& output)
-{
-  CsvRows rows(output);
-  write_groups(results, rows);
+  table(results, rows);
 }
 
 } // namespace clustersim

@@ -4,6 +4,8 @@
 
 namespace clustersim {
 
+class Output;
+
 /// Takes a table cell by cell. The first row names the columns, and each column's other cells are of one type.
 class Rows {
 public:
@@ -17,13 +19,25 @@ public:
   virtual Rows& flag(bool value) = 0;
   virtual void end_row() = 0;
 
+  void header(std::initializer_list<std::string_view> names)
+  {
+    for (const std::string_view name : names)
+      plain(name);
+    end_row();
+  }
+
 protected:
   ~Rows() = default;
 };
 
-/// The content of jobs.csv, power.csv and groups.csv.
+/// The content of the result files of these names.
 void write_jobs(const Results& results, Rows& csv);
 void write_power(const Results& results, Rows& csv);
 void write_groups(const Results& results, Rows& csv);
+void write_attempts(const Results& results, Rows& csv);
+void write_downtime(const Results& results, Rows& csv);
+void write_harvest(const Results& results, Rows& csv);
+
+void write_csv(void (*table)(const Results&, Rows&), const Results& results, Output& output);
 
 } // namespace clustersim

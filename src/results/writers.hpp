@@ -9,9 +9,6 @@ namespace clustersim {
 /// Of all files of a result folder together.
 inline constexpr int result_format_version = 1;
 
-void write_jobs_csv(const Results& results, Output& output);
-void write_power_csv(const Results& results, Output& output);
-void write_groups_csv(const Results& results, Output& output);
 std::string summary_json(const Summary& summary);
 /// The few lines that `clustersim run` prints.
 std::string summary_text(const Summary& summary);

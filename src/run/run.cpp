@@ -4,6 +4,7 @@
 #include "platform/overrides.hpp"
 #include "results/result_folder.hpp"
 #include "run/config_file.hpp"
+#include "run/failure_options.hpp"
 #include "run/power_options.hpp"
 #include "run/trace_options.hpp"
 #include "workload/apps/merge.hpp"
@@ -34,6 +35,7 @@ Options options_of(const Settings& settings)
   options.share_nodes = settings.flag("share-nodes");
   options.predict_waits = settings.flag("predict-waits");
   read_power_options(settings, options);
+  read_failure_options(settings, options);
   options.overrun = static_cast<Overrun>(settings.choice("overrun", {"extend", "kill", "allow"}));
   options.jitter = settings.quantity("jitter", Dimension::time);
   options.warm_up = settings.quantity("warm-up", Dimension::time);
@@ -64,6 +66,7 @@ Run::Run(const Settings& settings, InMemory given)
       platform_(given.platform ? std::move(*given.platform) : platform_of(settings)),
       workload_(given.workload ? std::move(*given.workload) : load_trace(settings))
 {
+  options_.failures.events = events_of(settings, platform_);
   AppMerger merger;
   for (const std::string& file : settings.all("apps")) {
     AppFile apps = read_apps(file, options_.registry);

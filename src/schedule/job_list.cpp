@@ -12,13 +12,19 @@ JobIndex JobList::front() const
 
 void JobList::push_back(JobIndex job)
 {
+  insert(end(), job);
+}
+
+void JobList::insert(Iterator before, JobIndex job)
+{
   if (contains(job))
     return;
   if (job >= links_.size())
     links_.resize(std::size_t{job} + 1);
-  links_[job] = {last_, none};
-  (last_ == none ? first_ : links_[last_].next) = job;
-  last_ = job;
+  JobIndex& previous = *before == none ? last_ : links_[*before].previous;
+  links_[job] = {previous, *before};
+  (previous == none ? first_ : links_[previous].next) = job;
+  previous = job;
   ++size_;
 }
 

@@ -63,31 +63,44 @@ const QueuedJob* QueueScheduler::start_from_head(SchedulerView& view)
   return head;
 }
 
+void QueueScheduler::enqueue(SchedulerView& view, JobEvent event)
+{
+  const JobIndex job = event.job;
+  const Seconds estimate = estimator_->estimate(view, job);
+  if (!plans_by_walltime_ && view.status(job).state <= JobState::running)
+    view.expect(job, estimate);
+  const auto arrival = started_.contains(job) ? std::optional(started_.erase(job).arrival) : std::nullopt;
+  if (!arrival && holds_ && holds_(view, job, estimate))
+    held_.push_back(job);
+  else
+    on_queued(queue_.add(view, job, estimate, event.keeps_place ? arrival : std::nullopt));
+}
+
+/// A job's status is that of now. If it was interrupted since an event, the times of that attempt are gone.
 void QueueScheduler::catch_up(SchedulerView& view)
 {
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
-    const auto [job, state] = view.event(events_read_);
+    const JobEvent event = view.event(events_read_);
+    const JobIndex job = event.job;
     admit(view, job); // If it was held, someone else has started or rejected it.
-    if (state == JobState::waiting) {
-      const Seconds estimate = estimator_->estimate(view, job);
-      if (!plans_by_walltime_ && view.status(job).state <= JobState::running)
-        view.expect(job, estimate);
-      if (holds_ && holds_(view, job, estimate))
-        held_.push_back(job);
-      else
-        on_queued(queue_.add(view, job, estimate));
-    } else if (state == JobState::running) {
+    if (event.state == JobState::waiting) {
+      enqueue(view, event);
+    } else if (event.state == JobState::running) {
       const QueuedJob started = queue_.remove(job);
       const JobResult& status = view.status(job);
-      order_->account(view.job(job), status.start, status.size());
+      started_.insert(job, {started.arrival, status.size()});
+      order_->account(view.job(job), status.start < never ? status.start : view.now(), status.size());
       on_dequeued(started);
       on_started(view, started);
-    } else if (state == JobState::rejected) {
+    } else if (event.state == JobState::rejected) {
       if (queue_.contains(job))
         on_dequeued(queue_.remove(job));
+    } else if (event.state == JobState::interrupted) {
+      order_->account(view.job(job), view.now(), -started_[job].size);
+      on_ended(view, job);
     } else {
       const JobResult& ended = view.status(job);
-      order_->account(view.job(job), ended.finish, -ended.size());
+      order_->account(view.job(job), ended.finish, -started_.erase(job).size);
       estimator_->learn(ended);
       on_ended(view, job);
     }

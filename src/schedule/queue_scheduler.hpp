@@ -39,15 +39,23 @@ private:
   /// It was rejected, or is about to be reported as started.
   virtual void on_dequeued(const QueuedJob& /*job*/) {}
   virtual void on_started(const SchedulerView& /*view*/, const QueuedJob& /*job*/) {}
+  /// Also if it was interrupted.
   virtual void on_ended(const SchedulerView& /*view*/, JobIndex /*job*/) {}
 
+  struct Started {
+    std::uint32_t arrival;
+    double size;
+  };
+
   void catch_up(SchedulerView& view);
+  void enqueue(SchedulerView& view, JobEvent event);
 
   std::unique_ptr<QueueOrder> order_;
   std::unique_ptr<Estimator> estimator_;
   WaitingQueue queue_;
   Hold holds_;
   JobList held_;
+  JobMap<Started> started_; ///< Until they end or wait again.
   bool plans_by_walltime_;
   std::size_t events_read_ = 0;
 };

@@ -1,16 +1,24 @@
 #include "schedule/waiting_queue.hpp"
 
+#include <algorithm>
+
 namespace clustersim {
 
-QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate)
+QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate,
+                            std::optional<std::uint32_t> arrival)
 {
   const JobRequest& request = view.job(job);
-  QueuedJob queued{.estimate = estimate, .arrival = arrivals_++, .job = job, .nodes = view.status(job).size()};
+  QueuedJob queued{
+      .estimate = estimate, .arrival = arrival ? *arrival : arrivals_++, .job = job, .nodes = view.status(job).size()};
   const auto lane = lanes_.try_emplace(order_.admit(request, queued)).first;
   lane->second.insert(queued);
   entries_.insert(job, {queued, lane});
-  if (max_wait_ != never)
-    not_starved_.push_back(job);
+  if (max_wait_ != never) {
+    const auto submit_of = [&](JobIndex other) { return view.job(other).submit; };
+    const bool is_last = not_starved_.empty() || submit_of(not_starved_.back()) <= request.submit;
+    not_starved_.insert(
+        is_last ? not_starved_.end() : std::ranges::upper_bound(not_starved_, request.submit, {}, submit_of), job);
+  }
   return queued;
 }
 
@@ -28,7 +36,7 @@ void WaitingQueue::promote_starved(const SchedulerView& view)
 {
   for (; !not_starved_.empty(); not_starved_.pop_front()) {
     const JobIndex job = not_starved_.front();
-    if (!contains(job))
+    if (!contains(job) || entries_[job].lane == lanes_.end()) // A job that was requeued may be listed twice.
       continue;
     if (view.now() < instant_after(view.job(job).submit, max_wait_))
       return;

@@ -15,7 +15,8 @@ public:
 
   std::size_t size() const { return entries_.size(); }
   bool contains(JobIndex job) const { return entries_.contains(job); }
-  QueuedJob add(const SchedulerView& view, JobIndex job, Seconds estimate);
+  /// With the `arrival` that it had before, it takes its old place.
+  QueuedJob add(const SchedulerView& view, JobIndex job, Seconds estimate, std::optional<std::uint32_t> arrival = {});
   QueuedJob remove(JobIndex job);
   /// Moves the jobs that have now waited `max_wait` to the front.
   void promote_starved(const SchedulerView& view);
@@ -49,7 +50,7 @@ private:
   JobMap<Entry> entries_;
   Lanes lanes_;
   JobTree starved_;
-  std::deque<JobIndex> not_starved_; ///< By arrival; some have left the queue.
+  std::deque<JobIndex> not_starved_; ///< By submission; some have left the queue.
 };
 
 } // namespace clustersim

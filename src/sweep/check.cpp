@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "network/network_spec.hpp"
+#include "run/failure_options.hpp"
 #include "run/run.hpp"
 #include "run/trace_options.hpp"
 
@@ -63,7 +64,8 @@ Seconds Checker::check(const RunSpec& run)
   for (const auto& [name, given] : run.options)
     if (std::ranges::count(of_trace, name) == 0)
       once(run, {name, "plugin", "timezone"}, check_options);
-  once(run, {"platform", "prop"}, [](const Settings& settings) { return platform_of(settings).node_count(); });
+  once(run, {"platform", "prop", "events", "timezone"},
+       [](const Settings& settings) { return events_of(settings, platform_of(settings)).outages.size(); });
   const auto jobs = static_cast<double>(
       once(run, of_trace, [](const Settings& settings) { return load_trace(settings).jobs.size(); }));
 

@@ -55,8 +55,8 @@ std::string Identities::describe(const RunSpec& run, const Visit& visit)
         continue;
       in_context(run.options.at(option.name).origin, [&] {
         text.append(option.name).append("=").append(with_paths_moved(option, value, visit)) += '\0';
-        if (option.name == "apps")
-          for (const fs::path& named : files_of_apps(value, run))
+        if (option.name == "apps" || option.name == "platform")
+          for (const fs::path& named : files_behind(option.name, value, run))
             text += visit(named);
       });
     }
@@ -85,13 +85,17 @@ const Identities::File& Identities::file(const fs::path& path)
   return files_[path] = File{digest_of_file(path), stamp};
 }
 
-const std::vector<fs::path>& Identities::files_of_apps(const std::string& path, const RunSpec& run)
+const std::vector<fs::path>& Identities::files_behind(const std::string& option, const std::string& path,
+                                                      const RunSpec& run)
 {
-  if (const auto known = apps_.find(path); known != apps_.end())
+  if (const auto known = named_.find(path); known != named_.end())
     return known->second;
   const OpenedFiles opened;
-  read_apps(path, registry_of(run.settings()));
-  return apps_[path] = opened.files();
+  if (option == "apps")
+    read_apps(path, registry_of(run.settings()));
+  else
+    read_platform(path);
+  return named_[path] = opened.files();
 }
 
 } // namespace clustersim

@@ -26,11 +26,12 @@ private:
   template <class Visit>
   std::string describe(const RunSpec& run, const Visit& visit);
   const File& file(const std::filesystem::path& path);
-  /// The applications file, and the models that it names.
-  const std::vector<std::filesystem::path>& files_of_apps(const std::string& path, const RunSpec& run);
+  /// A platform or an applications file, and the profiles or models that it names.
+  const std::vector<std::filesystem::path>& files_behind(const std::string& option, const std::string& path,
+                                                         const RunSpec& run);
 
   std::map<std::string, File> files_;
-  std::map<std::string, std::vector<std::filesystem::path>> apps_;
+  std::map<std::string, std::vector<std::filesystem::path>> named_;
 };
 
 } // namespace clustersim

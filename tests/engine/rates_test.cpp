@@ -18,7 +18,11 @@ private:
   {
     return ++phases_[index] * phase_length_;
   }
-  void end_job(Seconds /*now*/, JobIndex index, Seconds /*progress*/) override { phases_.erase(index); }
+  WorkDone end_job(Seconds /*now*/, JobIndex index, Seconds /*progress*/) override
+  {
+    phases_.erase(index);
+    return {};
+  }
   Seconds update(Seconds /*now*/, Pace& pace) override
   {
     const auto shares = [](auto job) { return job.second % 2 == 0; };

@@ -1,8 +1,10 @@
 #include "schedule/schedulers/conservative.hpp"
 
+#include "base/node_sets.hpp"
 #include "schedule/built_in.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace clustersim {
 namespace {
@@ -29,6 +31,8 @@ void Conservative::decide(SchedulerView& view)
     node_plan_->advance_to(now);
   else
     plan_->advance_to(now);
+  if (view.down_nodes() != down_ || !std::ranges::equal(view.maintenance(), windows_))
+    follow_outages(view);
   const auto first_start = [&] {
     Seconds first = never;
     for (const auto& [job, reservation] : reservations_)
@@ -88,10 +92,34 @@ void Conservative::make_plan(const SchedulerView& view)
   const Constraints constraints = view.constraints();
   // The usual numbers of cores divide this, so that shares add up exactly.
   parts_per_node_ = constraints.sharing ? 1024LL * 27 * 25 * 7 * 11 * 13 * 17 : 1;
-  if (constraints.suitability && !constraints.sharing && !constraints.limits)
+  if (constraints.suitability && !constraints.sharing && !constraints.limits && !constraints.outages)
     node_plan_.emplace(view.platform());
   else
     plan_.emplace(view.platform().node_count() * parts_per_node_);
+}
+
+/// No promise outlasts a change of the machine: the waiting jobs are planned again, in the order of the queue.
+void Conservative::follow_outages(const SchedulerView& view)
+{
+  for (const auto& [job, reservation] : std::exchange(reservations_, {}))
+    give_back(reservation);
+  blocked_.reset();
+  for (const Availability::Slot& slot : outage_slots_)
+    plan_->give_back(slot);
+  down_ = view.down_nodes();
+  windows_.assign(view.maintenance().begin(), view.maintenance().end());
+  outage_slots_ = {{view.now(), never, down_.size() * parts_per_node_}};
+  for (const Outage& window : windows_)
+    outage_slots_.push_back({window.begin, window.end, without(window.nodes, down_).size() * parts_per_node_});
+  for (const Availability::Slot& slot : outage_slots_)
+    plan_->take(slot);
+  // Drained nodes are counted as down, and not again for the job that is still on them.
+  for (auto& [job, held] : running_) {
+    const JobResult& status = view.status(job);
+    give_back(held);
+    held.slot.nodes = parts_of(view, job) / status.nodes * without(status.allocation, down_).size();
+    take(held);
+  }
 }
 
 std::int64_t Conservative::parts_of(const SchedulerView& view, JobIndex job) const

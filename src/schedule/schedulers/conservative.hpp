@@ -30,6 +30,7 @@ private:
   void on_ended(const SchedulerView& view, JobIndex job) override;
 
   void make_plan(const SchedulerView& view);
+  void follow_outages(const SchedulerView& view);
   std::int64_t parts_of(const SchedulerView& view, JobIndex job) const;
   void take(const Reservation& reservation);
   void give_back(const Reservation& reservation);
@@ -49,6 +50,9 @@ private:
   std::optional<JobIndex> blocked_; ///< Its time had come, and something that the plan does not know held it back.
   std::unordered_map<JobIndex, Reservation> reservations_;
   std::unordered_map<JobIndex, Reservation> running_;
+  NodeSet down_; ///< These two as they are in the plan, through `outage_slots_`.
+  std::vector<Outage> windows_;
+  std::vector<Availability::Slot> outage_slots_;
   bool has_gap_ = false;   ///< Nodes came free sooner than planned.
   bool overtaken_ = false; ///< Someone else started a job.
 };

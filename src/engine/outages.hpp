@@ -1,0 +1,75 @@
+#pragma once
+
+#include <clustersim/options.hpp>
+
+#include <map>
+
+namespace clustersim {
+
+/// The outages of one run, from every source: which nodes are out of service now, and which will be.
+class Outages {
+public:
+  /// Nodes on which no job can go on.
+  struct Losses {
+    NodeSet failed;
+    NodeSet in_maintenance;
+  };
+
+  /// Random failures begin at `start`. Throws InputError.
+  Outages(const Platform& platform, const Options& options, Seconds unix_origin, Seconds start);
+
+  bool are_possible() const { return are_possible_; }
+  bool are_random() const { return mtbf_ < never; }
+  /// When one next begins, ends or is announced.
+  Seconds next_time() const { return next_time_; }
+  /// Whether all that is to come are failures that recur without end, and their repairs.
+  bool only_recur() const { return listed_ahead_ == 0; }
+  Losses advance(Seconds now);
+
+  /// All that take no job now; those of them that have failed or are drained; and those that never come back.
+  const NodeSet& closed() const { return closed_; }
+  const NodeSet& down() const { return down_; }
+  const NodeSet& gone() const { return gone_; }
+  /// Announced maintenance that is not over, by its beginning.
+  std::span<const Outage> windows() const { return windows_; }
+  /// Those that a job cannot have for that time, if no node that is down comes back.
+  NodeSet blocked(Seconds from, Seconds until) const;
+  Seconds next_window_end(Seconds after) const;
+
+  void finish(Results& results);
+
+private:
+  struct Pending {
+    Outage outage;
+    Seconds period = never;
+    bool is_listed = true; ///< It does not recur.
+    bool is_announcement = false;
+  };
+
+  void add(const Outage& outage, Seconds period);
+  void begin(const Pending& pending, Losses& losses);
+  void fail_at_random(Losses& losses);
+  void refresh();
+
+  int node_count_;
+  Seconds start_;
+  Seconds mtbf_;
+  Seconds repair_time_;
+  Random random_;
+  Seconds next_random_ = never;
+  bool are_possible_ = false;
+  bool were_listed_ = false;
+
+  std::multimap<Seconds, Pending> pending_;
+  std::multimap<Seconds, Pending> under_way_; ///< By their end.
+  std::size_t listed_ahead_ = 0;              ///< Of those two.
+  std::vector<Outage> windows_;
+  std::vector<Outage> begun_;
+  Seconds next_time_ = never;
+  NodeSet failed_;
+  NodeSet closed_;
+  NodeSet down_;
+  NodeSet gone_;
+};
+
+} // namespace clustersim

@@ -1,0 +1,154 @@
+#include "base/limits.hpp"
+#include "base/missing.hpp"
+#include "base/node_sets.hpp"
+#include "base/table.hpp"
+#include "base/values.hpp"
+
+#include <clustersim/outage.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+namespace clustersim {
+namespace {
+
+constexpr std::size_t most_rows = 1'000'000;
+
+enum Column : std::size_t { time_column, event_column, nodes_column, duration_column, end_column, notice_column };
+
+constexpr ColumnSpec columns[]{
+    {"time", CellKind::time, "timestamp datetime date_time start_time start begin from date"},
+    {"event", CellKind::text, "event_type type kind action state"},
+    {"nodes", CellKind::text, "node hosts host resources node_list"},
+    {"duration", CellKind::duration, "length"},
+    {"end", CellKind::time, "end_time until"},
+    {"notice", CellKind::duration}};
+
+struct Row {
+  Outage outage;
+  bool is_repair;
+  std::size_t line;
+};
+
+/// The last is a repair.
+std::size_t read_event(const Table& table)
+{
+  static const std::vector<std::vector<std::string_view>> spellings{
+      split_words("fail failure failed down crash"), split_words("drain drained draining"),
+      split_words("maintenance maint"), split_words("repair repaired resume up")};
+  const std::string word = lower_case(trim(table.text(event_column)));
+  for (std::size_t event = 0; event < spellings.size(); ++event)
+    if (std::ranges::count(spellings[event], word) > 0)
+      return event;
+  table.fail(event_column, "is no event; choose from fail, repair, drain, maintenance");
+}
+
+NodeSet read_nodes(const Table& table, int count)
+{
+  std::string_view text = trim(table.text(nodes_column));
+  if (lower_case(text) == "all" || text == "*")
+    return NodeSet::range(0, count - 1);
+  if (text.starts_with('[') && text.ends_with(']'))
+    text = text.substr(1, text.size() - 2);
+  if (text.ends_with(".0")) // From a column of floats.
+    text.remove_suffix(2);
+  const std::string advice = fmt::format("numbers from 0 to {}, as in '0-3 8', or 'all'", count - 1);
+  NodeSet nodes;
+  try {
+    nodes = NodeSet::parse(text);
+  } catch (const InputError&) {
+    table.fail(nodes_column, "is not a list of nodes; give " + advice);
+  }
+  if (nodes.empty() || nodes.ranges().back().last >= count)
+    table.fail(nodes_column, "does not name nodes of the platform; give " + advice);
+  return nodes;
+}
+
+Row read_row(Table& table, int nodes)
+{
+  table.check_row();
+  const auto value = [&](Column column) {
+    const auto found = is_missing(table.text(column)) ? std::nullopt : table.value(column);
+    if (found && (*found < 0 || *found > limits::time))
+      table.fail(column, fmt::format("must be from 0 to {:g} s", limits::time));
+    return found;
+  };
+  const auto time = value(time_column);
+  if (!time)
+    table.fail(time_column, "is empty; every event needs a time");
+  const std::size_t event = read_event(table);
+  Row row{{static_cast<Outage::Kind>(event % 3), *time, never, read_nodes(table, nodes)}, event == 3, table.row().line};
+  const auto duration = value(duration_column);
+  const auto end = value(end_column);
+  if (row.is_repair && (end || duration > 0))
+    table.fail(end ? end_column : duration_column, "is given for a repair, which takes no time");
+  if (end && (*end < *time || (duration && std::abs(*time + *duration - *end) > 1e-6)))
+    table.fail(end_column, "is before the event's time, or is not that plus its duration");
+  row.outage.end = end.value_or(*time + duration.value_or(never));
+  row.outage.notice = value(notice_column).value_or(never);
+  if (row.outage.notice != never && row.outage.notice > 0 && row.outage.kind != Outage::Kind::maintenance)
+    table.fail(notice_column, "is given, but only maintenance is announced");
+  return row;
+}
+
+/// A repair ends whatever outages of its nodes are under way.
+void pair_up(std::vector<Row>& rows, const std::string& file, OutageList& list)
+{
+  std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.outage.begin; });
+  std::list<Outage> open;
+  std::size_t idle_repairs = 0;
+  std::size_t first_idle = 0;
+  for (Row& row : rows) {
+    if (!row.is_repair) {
+      open.push_back(std::move(row.outage));
+      continue;
+    }
+    const Seconds now = row.outage.begin;
+    bool has_effect = false;
+    for (auto outage = open.begin(); outage != open.end();) {
+      if (NodeSet nodes = intersection(outage->nodes, row.outage.nodes); !nodes.empty() && outage->end >= now) {
+        outage->nodes.remove(nodes);
+        list.outages.push_back({outage->kind, outage->begin, now, std::move(nodes), outage->notice});
+        has_effect = true;
+      } else if (outage->end < now) {
+        list.outages.push_back(*outage);
+        outage->nodes = {};
+      }
+      outage = outage->nodes.empty() ? open.erase(outage) : std::next(outage);
+    }
+    if (!has_effect && idle_repairs++ == 0)
+      first_idle = row.line;
+  }
+  list.outages.insert(list.outages.end(), open.begin(), open.end());
+  if (idle_repairs > 0)
+    list.warnings.push_back(fmt::format("{}:{}: {} of nodes that were in service, of which this is the first", file,
+                                        first_idle, count_of(idle_repairs, "repair")));
+}
+
+} // namespace
+
+OutageList read_events(const std::filesystem::path& file, int nodes, const std::string& timezone)
+{
+  Input input(file);
+  const ColumnNames names(columns);
+  Table table(input, names, {.timezone = timezone});
+  for (const Column column : {time_column, event_column, nodes_column})
+    table.require(column);
+  std::vector<Row> rows;
+  while (table.next()) {
+    if (rows.size() == most_rows)
+      fail_at(input.name(), table.row().line, "the file is past the limit of " + count_of(most_rows, "event"));
+    rows.push_back(read_row(table, nodes));
+  }
+  OutageList list;
+  list.has_dates = !rows.empty() && rows.front().outage.begin >= earliest_unix_time;
+  if (rows.empty())
+    list.warnings.push_back(input.name() + ": the file has no events");
+  pair_up(rows, input.name(), list);
+  std::ranges::move(table.warnings_but_for_timezone(), std::back_inserter(list.warnings));
+  return list;
+}
+
+} // namespace clustersim
