@@ -7,7 +7,7 @@ from . import _core
 from ._core import Job, JobStatus, Platform, PowerView, Query, SchedulerView, Workload
 from ._errors import Error, InputError, PolicyError, SimulationWarning
 from ._policies import PowerPolicy, Predictor, Scheduler
-from ._records import CapEffect, DeviceWatts, JobDevices
+from ._records import CapEffect, DeviceWatts, JobDevices, Window
 from ._results import Results
 from ._run import load_platform, load_trace, simulate
 
@@ -31,6 +31,7 @@ __all__ = [
     "Scheduler",
     "SchedulerView",
     "SimulationWarning",
+    "Window",
     "Workload",
     "load_platform",
     "load_trace",

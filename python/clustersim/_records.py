@@ -1,6 +1,17 @@
-"""Plain values that a power policy is given. They may be kept."""
+"""Plain values that policies are given. They may be kept."""
 
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Window(NamedTuple):
+    """Announced maintenance."""
+
+    begin: float
+    end: float
+    nodes: NDArray[np.int32]
 
 
 class DeviceWatts(NamedTuple):

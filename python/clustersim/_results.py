@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from numpy.typing import NDArray
 
@@ -7,6 +7,8 @@ from ._errors import InputError
 
 if TYPE_CHECKING:
     import pandas
+
+Table = Literal["jobs", "power", "groups", "attempts", "downtime", "harvest"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,17 +20,20 @@ class Results:
     jobs: dict[str, NDArray[Any]]
     power: dict[str, NDArray[Any]]
     groups: dict[str, NDArray[Any]]
+    attempts: dict[str, NDArray[Any]]
+    downtime: dict[str, NDArray[Any]]
+    harvest: dict[str, NDArray[Any]]
     warnings: list[str]
     _text: str
 
-    def to_pandas(self, table: Literal["jobs", "power", "groups"] = "jobs") -> "pandas.DataFrame":
+    def to_pandas(self, table: Table = "jobs") -> "pandas.DataFrame":
         """A copy of one table. Needs pandas."""
-        tables = {"jobs": self.jobs, "power": self.power, "groups": self.groups}
+        tables = get_args(Table)
         if table not in tables:
             raise InputError(f"unknown table {table!r}; choose from {', '.join(tables)}")
         import pandas
 
-        return pandas.DataFrame(tables[table])
+        return pandas.DataFrame(getattr(self, table))
 
     def __repr__(self) -> str:
         """The lines that `clustersim run` prints."""

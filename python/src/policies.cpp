@@ -222,13 +222,20 @@ py::object shown(const Label& label)
 py::object shown(const JobState& state)
 {
   constexpr std::array names{"unsubmitted",      "waiting",  "running", "completed",
-                             "walltime_reached", "rejected", "killed"};
+                             "walltime_reached", "rejected", "killed",  "interrupted"};
   return py::str(names.at(static_cast<std::size_t>(state)));
 }
 template <class... Fields>
 py::object record(const char* type, const Fields&... fields)
 {
   return py::module_::import("clustersim._records").attr(type)(fields...);
+}
+py::object shown(const std::span<const Outage>& outages)
+{
+  py::list windows;
+  for (const Outage& outage : outages)
+    windows.append(record("Window", outage.begin, outage.end, shown(outage.nodes)));
+  return windows;
 }
 py::object shown(const DeviceWatts& watts)
 {
@@ -348,6 +355,8 @@ void bind_scheduler_view(py::module_& module)
   bind_common<Self, View>(bound);
   bound.property("free_nodes", &View::free_nodes)
       .property("free_node_count", [](const View& view) { return view.free_nodes().size(); })
+      .property("down_nodes", &View::down_nodes)
+      .property("maintenance", &View::maintenance)
       .property("queue", &View::queue)
       .property("submitted", &View::submitted)
       .property("ended", &View::ended)
@@ -382,6 +391,15 @@ void bind_scheduler_view(py::module_& module)
       .def(
           "reject", [](const Self& self, JobIndex job, std::string_view reason) { self->view.reject(job, reason); },
           py::arg("job"), py::arg("reason"))
+      .def(
+          "preempt",
+          [](const Self& self, JobIndex job, bool keeps_progress) {
+            self->view.preempt(job, keeps_progress ? Keep::progress : Keep::checkpoint);
+          },
+          py::arg("job"), py::kw_only(), py::arg("keep_progress") = false)
+      .def(
+          "resize", [](const Self& self, JobIndex job, int nodes) { return self->view.resize(job, nodes); },
+          py::arg("job"), py::arg("nodes"))
       .def(
           "carbon_intensity", [](const Self& self, Seconds time) { return self->view.carbon_intensity(time); },
           py::arg("time"))

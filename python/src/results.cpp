@@ -91,8 +91,9 @@ py::object python_results(const Results& results)
     warnings.append(python_text(warning));
   return py::module_::import("clustersim._results")
       .attr("Results")(py::module_::import("json").attr("loads")(summary_json(results.summary)),
-                       table(results, write_jobs), table(results, write_power), table(results, write_groups), warnings,
-                       summary_text(results.summary));
+                       table(results, write_jobs), table(results, write_power), table(results, write_groups),
+                       table(results, write_attempts), table(results, write_downtime), table(results, write_harvest),
+                       warnings, summary_text(results.summary));
 }
 
 } // namespace clustersim::python

@@ -39,7 +39,10 @@ constexpr auto job_columns = std::to_array<ColumnSpec>({{"submission_time", Cell
                                                         {"compute_time", CellKind::number},
                                                         {"communication_time", CellKind::number},
                                                         {"io_time", CellKind::number},
-                                                        {"suspended_time", CellKind::number}});
+                                                        {"suspended_time", CellKind::number},
+                                                        {"attempts", CellKind::number},
+                                                        {"queued_time", CellKind::number},
+                                                        {"lost_node_hours", CellKind::number}});
 
 /// The page shows four digits at most, and further ones do not compress.
 Json rounded(std::optional<double> value)
@@ -80,19 +83,19 @@ void append_leb128(std::string& bytes, std::size_t value)
 }
 
 /// Returns the number of ranges.
-std::size_t append_allocation(Table& table, double nodes, std::string& bytes)
+std::size_t append_allocation(Table& table, std::size_t column, double nodes, std::string& bytes)
 {
   NodeSet held;
   try {
-    held = NodeSet::parse(table.text(allocation));
+    held = NodeSet::parse(table.text(column));
   } catch (const InputError&) {
-    table.fail(allocation, "is not a list of nodes such as 0-4 6");
+    table.fail(column, "is not a list of nodes such as 0-4 6");
   }
   append_leb128(bytes, held.ranges().size());
   int next = 0;
   for (const NodeSet::Range& range : held.ranges()) {
     if (range.last >= nodes)
-      table.fail(allocation, "is outside the " + format_number(nodes) + " nodes of summary.json");
+      table.fail(column, "is outside the " + format_number(nodes) + " nodes of summary.json");
     append_leb128(bytes, range.first - next);
     append_leb128(bytes, range.size() - 1);
     next = range.last + 1;
@@ -132,7 +135,7 @@ Clock read_jobs(const fs::path& file, double nodes, Json& run, Content& content)
     }
     if (needed_value(table, size) < 0)
       table.fail(size, "is negative");
-    ranges += append_allocation(table, nodes, content.allocations);
+    ranges += append_allocation(table, allocation, nodes, content.allocations);
     if (ranges > most_node_ranges)
       fail_at(input.name(), table.row().line,
               "this is past a report's limit of " + count_of(most_node_ranges, "node range"));
@@ -160,6 +163,35 @@ Clock read_jobs(const fs::path& file, double nodes, Json& run, Content& content)
       jobs[std::string(job_columns[column].name)] = std::move(cells[column]);
   run["node_ranges"] = ranges;
   return clock;
+}
+
+/// Of attempts.csv and downtime.csv, whose columns are given as beginning, end, nodes, cause and job. The page gets
+/// rows of the same without the nodes, which follow those of the jobs.
+Json read_stays(const fs::path& file, std::span<const ColumnSpec> specs, const Clock& clock, Json& run,
+                Content& content)
+{
+  Input input(file);
+  const ColumnNames names(specs);
+  Table table(input, names);
+  for (std::size_t column = 0; column < specs.size(); ++column)
+    table.require(column);
+  Json stays = Json::array();
+  auto ranges = run["node_ranges"].get<std::size_t>();
+  // An outage can reach far beyond the run.
+  const auto ticks = [&](Seconds time) {
+    return clock.ticks(std::clamp(time, clock.origin, clock.origin + 1e12 / clock.per_second));
+  };
+  for (std::size_t count = 0; next_row(table, input, count, most_jobs, content);) {
+    Json& stay = stays.emplace_back(Json::array({ticks(time_in(table, 0)), ticks(table.value(1).value_or(never))}));
+    for (std::size_t column = 3; column < specs.size(); ++column)
+      stay.push_back(trim(table.text(column)));
+    ranges += append_allocation(table, 2, run["summary"].value("nodes", 0.0), content.allocations);
+    if (ranges > most_node_ranges)
+      fail_at(input.name(), table.row().line,
+              "this is past a report's limit of " + count_of(most_node_ranges, "node range"));
+  }
+  run["node_ranges"] = ranges;
+  return stays;
 }
 
 /// A long series is merged into spans that keep their mean, lowest and highest draw. No span holds two caps.
@@ -253,6 +285,19 @@ Json read_run(const fs::path& folder, Content& content)
   const Clock clock = read_jobs(compare::jobs_file(folder), nodes, run, content);
   run["origin"] = clock.origin;
   run["ticks_per_second"] = clock.per_second;
+  static constexpr auto attempt_columns = std::to_array<ColumnSpec>({{"starting_time", CellKind::time},
+                                                                     {"finish_time", CellKind::time},
+                                                                     {"allocated_resources"},
+                                                                     {"ended_by"},
+                                                                     {"job_id"}});
+  static constexpr auto outage_columns =
+      std::to_array<ColumnSpec>({{"time", CellKind::time}, {"end", CellKind::time}, {"nodes"}, {"event"}});
+  for (const auto& [name, columns] : {std::pair<std::string, std::span<const ColumnSpec>>{"attempts", attempt_columns},
+                                      {"downtime", outage_columns}}) {
+    const fs::path file = folder / (name + ".csv");
+    Json stays = fs::exists(file) ? read_stays(file, columns, clock, run, content) : Json::array();
+    run[name] = std::move(stays);
+  }
   if (fs::exists(folder / "power.csv"))
     run["power"] = read_power(folder / "power.csv", clock, content);
   if (fs::exists(folder / "groups.csv"))

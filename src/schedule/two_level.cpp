@@ -56,7 +56,7 @@ bool TwoLevelProcess::pick(SchedulerView& view, std::size_t slot)
 void TwoLevelProcess::catch_up(const SchedulerView& view)
 {
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
-    const auto [job, state] = view.event(events_read_);
+    const auto [job, state, keeps_place] = view.event(events_read_);
     const JobResult& status = view.status(job);
     if (waiting_.contains(job))
       by_arrival_.erase(waiting_.erase(job).place);

@@ -159,6 +159,26 @@ class Reports(unittest.TestCase):
         self.assertAlmostEqual(reds[-10], (255 + 0x2A) / 2, delta=3)
         self.assertIsNotNone(self.save(GANTT).find(".//{*}image"))
 
+    def test_attempts_and_outages(self):
+        # Job 1 has all four nodes until node 0 fails at 40 s, and again from its repair at 70 s. The run ends at 180 s.
+        cases = Path(__file__).resolve().parents[1] / "cases"
+        self.clustersim(
+            "run",
+            cases / "flat-4.xml",
+            cases / "failure.csv",
+            "--events",
+            cases / "failure-events.csv",
+            "--out",
+            "failed",
+        )
+        self.report("failed")
+        headline = dict(zip(self.texts(".headline dt"), self.texts(".headline dd"), strict=True))
+        self.assertEqual((headline["Attempts per job"], headline["Availability"][:4]), ("1.5", "95.8"))
+        canvas = self.all("canvas", GANTT)[0]
+        self.assertEqual(self.hover(canvas, 20 / 180, 0.6)["Ended by"], "failure")
+        self.assertEqual(self.hover(canvas, 55 / 180, 0.1)["Outage"], "fail")
+        self.assertEqual(self.hover(canvas, 100 / 180, 0.6)["Attempts"], "2")
+
     def test_no_job_ran(self):
         self.report_jobs("empty", 2, [("big", 9, 5, "", "", "")])
         self.assertEqual(self.texts(".warning"), ["No job ran, so there are no figures."])

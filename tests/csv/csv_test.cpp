@@ -151,7 +151,7 @@ TEST_CASE("records that give no job are counted, and idle options get a warning"
   const Workload workload = read_text(text, {.procs_per_node = 8, .timezone = "UTC", .skip_bad_rows = true});
   CHECK(listing(workload) == "1 0 1 2;6 0 1 1;");
   CHECK(workload.skipped == 4);
-  CHECK_THAT(warnings_of(workload), Catch::Contains("--timezone has no effect") && Catch::Contains("plug-ins: after"));
+  CHECK_THAT(warnings_of(workload), Catch::Contains("--timezone has no effect"));
 }
 
 TEST_CASE("accounting may give the tasks of an array one id")

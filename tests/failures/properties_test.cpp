@@ -63,6 +63,7 @@ Case any_case(Random& random)
     options.power_cap.series = {
         {{0, 1000.0 + random.below(1500)}, {30, 700.0 + random.below(900)}, {60, 2500}, {1e9, 2500}}};
   options.power_policy = one_of(random, {"uniform", "demand", "ecoshift"});
+  options.predict_waits = random.below(4) == 0;
   options.restart_cost = random.below(2);
   options.resize_cost = random.below(3);
   return given;
@@ -162,7 +163,7 @@ TEST_CASE("with outages at any moment no job is lost or runs on a failed node, a
 {
   const std::string scheduler =
       GENERATE(as<std::string>(), "fcfs", "easy", "easy-plus-plus:order=fairshare,max_wait=20", "conservative",
-               "equilibrio", "ecosched", "green");
+               "equilibrio", "ecosched", "green", "rank");
   rc::prop(scheduler, [&] {
     Random random = any_random();
     Case given = any_case(random);

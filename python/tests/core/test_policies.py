@@ -188,3 +188,21 @@ def test_wrong_decisions(run, policy, message):
 def test_refuses_what_is_no_policy(options, message):
     with pytest.raises(InputError, match=message):
         simulate("dragonfly-72", JOBS, **options)
+
+
+def test_a_scheduler_sees_outages_and_takes_nodes_from_jobs(tmp_path):
+    (tmp_path / "events.csv").write_text("time,event,nodes,duration\n5,fail,71,\n1000,maintenance,0-1,50\n")
+    seen = []
+
+    def schedule(view):
+        if view.now == 10:
+            seen.extend([view.down_nodes.tolist(), view.maintenance[0].end, view.resize(0, 35)])
+        if view.now == 60:
+            view.preempt(0, keep_progress=True)
+        backfill(view)
+
+    results = run_scheduler(schedule, events=tmp_path / "events.csv", resize_cost=5, restart_cost=3)
+    assert seen == [[71], 1050, True]
+    assert results.attempts["ended_by"].tolist() == ["resize", "preemption"]
+    # 90 s of work take 180 s on half the nodes.
+    assert results.jobs["finish_time"][0] == 10 + 5 + 180 + 3

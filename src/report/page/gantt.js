@@ -12,9 +12,15 @@ class Gantt {
 
   colourBy({ title, make }) {
     const { entries, entryOf } = make(this.jobs);
+    const { firstAttempt, firstOutage, count } = this.jobs;
+    this.entry = new Uint8Array(count);
+    for (const [from, to, label, colour] of [
+      [firstAttempt, firstOutage, "earlier attempt", "#b8336a"],
+      [firstOutage, count, "out of service", "#9aa0a8"],
+    ])
+      if (to > from) this.entry.fill(entries.push({ label, colour }) - 1, from, to);
     this.legend = [{ label: `${title}:` }, ...entries];
     this.colours = entries.map((entry) => d3.rgb(entry.colour));
-    this.entry = new Uint8Array(this.jobs.count);
     for (const job of this.jobs.ran) this.entry[job] = entryOf(job);
   }
 
@@ -33,7 +39,7 @@ class Gantt {
     const percent = (part, whole) => `${(100 * part) / whole}%`;
     this.canvas.style({ left: percent(x, figure.width), width: percent(width, figure.width) });
     this.canvas.style({ top: percent(y, figure.height), height: percent(height, figure.height) });
-    this.visible = jobs.ran.filter((job) => jobs.finish[job] >= from && jobs.start[job] <= to);
+    this.visible = jobs.drawn.filter((job) => jobs.finish[job] >= from && jobs.start[job] <= to);
     this.isDense = d3.sum(this.visible, (job) => jobs.offsets[job + 1] - jobs.offsets[job]) / 2 > mostRectangles;
     const density = Math.min(2, 1.125 * devicePixelRatio);
     if (this.isDense) return this.paintShares(this.canvas.node(), density);

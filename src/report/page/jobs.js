@@ -1,4 +1,5 @@
 // The jobs of a run, by column. Times are seconds from the run's origin, and NaN for a job that never ran.
+// After the rows of jobs.csv come those of earlier attempts, and then those of outages.
 
 const stateNames = new Map([
   ["COMPLETED_SUCCESSFULLY", "Completed"],
@@ -15,6 +16,8 @@ const jobDetails = [
   ["communication_time", "Communicating", "time"],
   ["io_time", "I/O", "time"],
   ["suspended_time", "Suspended", "time"],
+  ["attempts", "Attempts", "count"],
+  ["lost_node_hours", "Lost node-hours", "plain"],
   ["consumed_energy", "Energy", "energy"],
   ["cores", "Cores", "count"],
   ["gpus", "GPUs", "count"],
@@ -26,12 +29,14 @@ const jobDetails = [
 class Jobs {
   constructor(run, allocations) {
     this.columns = run.jobs;
-    this.count = run.jobs.job_id.length;
+    this.firstAttempt = run.jobs.job_id.length;
+    this.firstOutage = this.firstAttempt + run.attempts.length;
+    this.count = this.firstOutage + run.downtime.length;
     this.size = run.jobs.requested_number_of_resources;
     [this.submit, this.start, this.finish] = [0, 1, 2].map(() => new Float64Array(this.count));
     this.ran = [];
     this.end = 0;
-    for (let job = 0, ticks = 0; job < this.count; job++) {
+    for (let job = 0, ticks = 0; job < this.firstAttempt; job++) {
       ticks += run.jobs.submission_time[job];
       const start = ticks + (run.jobs.starting_time[job] ?? NaN);
       this.submit[job] = ticks / run.ticks_per_second;
@@ -42,8 +47,36 @@ class Jobs {
       this.end = Math.max(this.end, this.finish[job]);
     }
     this.measured = this.ran.filter((job) => run.jobs.measured?.[job] !== 0);
+    this.readStays(run);
     this.readRanges(allocations, run.node_ranges);
     this.findLanes();
+  }
+
+  /** `ran` is the jobs' last attempts, `stays` all attempts, and `drawn` the outages too. */
+  readStays({ attempts, downtime, ticks_per_second: perSecond }) {
+    this.notes = [...attempts, ...downtime];
+    this.notes.forEach(([from, to], i) => {
+      this.start[this.firstAttempt + i] = from / perSecond;
+      this.finish[this.firstAttempt + i] = to / perSecond;
+    });
+    const earlier = d3.range(this.firstAttempt, this.firstOutage);
+    for (const row of earlier) this.end = Math.max(this.end, this.finish[row]);
+    this.stays = this.ran.concat(earlier);
+    this.drawn = d3.range(this.firstOutage, this.count).concat(this.stays);
+    const idOf = (row) => this.notes[row - this.firstAttempt][3];
+    this.earlier = new Map(groupBy(earlier, idOf).map((rows) => [idOf(rows[0]), rows]));
+  }
+
+  /** Calls `visit(from, to)` for each time that the job spent in the queue. */
+  forWaits(job, visit) {
+    let queued = this.columns.queued_time?.[job];
+    if (queued == null) return visit(this.submit[job], this.start[job]);
+    const rows = [...((this.columns.attempts[job] > 1 && this.earlier.get(this.columns.job_id[job])) || []), job];
+    for (const [before, after] of d3.pairs(rows)) {
+      visit(this.finish[before], this.start[after]);
+      queued -= this.start[after] - this.finish[before];
+    }
+    visit(Math.max(this.submit[job], this.start[rows[0]] - queued), this.start[rows[0]]);
   }
 
   wait(job) {
@@ -84,7 +117,7 @@ class Jobs {
     this.lanes = new Int32Array(this.count).fill(1);
     this.sharedSpells = [];
     if (!this.columns.cores) return;
-    const singles = this.ran.filter((job) => this.held[job] === 1 && this.finish[job] > this.start[job]);
+    const singles = this.stays.filter((job) => this.held[job] === 1 && this.finish[job] > this.start[job]);
     for (const jobs of groupBy(singles, (job) => this.ranges[this.offsets[job]])) {
       jobs.sort((a, b) => this.start[a] - this.start[b]);
       for (let from = 0, to = 0; from < jobs.length; from = to) {
@@ -122,6 +155,16 @@ class Jobs {
   }
 
   details(job, formatTime) {
+    if (job >= this.firstAttempt) {
+      const [, , cause, id] = this.notes[job - this.firstAttempt];
+      return [
+        ...(id === undefined ? [] : [["Job", id]]),
+        [id === undefined ? "Outage" : "Ended by", cause],
+        ["Nodes", `${formatNumber(this.held[job])} (${this.nodeList(job)})`],
+        ["From", formatTime(this.start[job])],
+        ["Until", this.finish[job] > this.end ? "after the run" : formatTime(this.finish[job])],
+      ];
+    }
     const pairs = [
       ["Job", this.columns.job_id[job]],
       ["State", stateName(this.columns.final_state[job])],

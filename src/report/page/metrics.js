@@ -11,6 +11,12 @@ const mainMetrics = new Map([
   ["energy_j", "Energy"],
   ["peak_power_w", "Peak power"],
   ["carbon_kg", "Carbon"],
+  ["availability", "Availability"],
+  ["mean_queued_s", "Mean time queued"],
+  ["mean_attempts", "Attempts per job"],
+  ["lost_node_hours", "Lost node-hours"],
+  ["lost_energy_j", "Lost energy"],
+  ["harvested_node_hours", "Harvested node-hours"],
 ]);
 
 const otherTitles = new Map([
@@ -27,7 +33,7 @@ const quantityBySpelling = [
   [/_js$/, "energyDelay"],
   [/_w$/, "power"],
   [/_kg$/, "mass"],
-  [/^utilization$|_load$|_share$|_error$/, "share"],
+  [/^utilization$|^availability$|_efficiency$|_load$|_share$|_error$/, "share"],
   [/^jobs_|^nodes$/, "count"],
 ];
 

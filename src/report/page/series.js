@@ -121,7 +121,7 @@ function showSeries(parent, timeline, { title, axisTitle, quantity, lines, top, 
 function showUtilization(parent, { jobs, timeline }) {
   const series = levelOf(
     (add) => {
-      for (const job of jobs.ran) if (jobs.lanes[job] === 1) add(jobs.start[job], jobs.finish[job], jobs.held[job]);
+      for (const job of jobs.stays) if (jobs.lanes[job] === 1) add(jobs.start[job], jobs.finish[job], jobs.held[job]);
       for (const [from, to] of jobs.sharedSpells) add(from, to, 1);
     },
     timeline.end,
@@ -132,7 +132,8 @@ function showUtilization(parent, { jobs, timeline }) {
 }
 
 function showQueue(parent, { jobs, timeline }) {
-  const series = levelOf((add) => jobs.ran.forEach((job) => add(jobs.submit[job], jobs.start[job], 1)), timeline.end);
+  const forWaits = (add) => jobs.ran.forEach((job) => jobs.forWaits(job, (from, to) => add(from, to, 1)));
+  const series = levelOf(forWaits, timeline.end);
   const lines = [{ label: "Jobs waiting", series, colour: palette[2] }];
   showSeries(parent, timeline, { title: "Queue", axisTitle: "Jobs", quantity: "count", lines });
 }

@@ -25,7 +25,7 @@ public:
   void catch_up(const SchedulerView& view)
   {
     for (; events_read_ < view.event_count(); ++events_read_) {
-      const auto [job, state] = view.event(events_read_);
+      const auto [job, state, keeps_place] = view.event(events_read_);
       if (guesses_.contains(job))
         hopefuls_.erase(guesses_[job].hopeful);
       if (state == JobState::running)

@@ -94,10 +94,8 @@ private:
       const std::string& name = table_.header()[index];
       if (is_from_slurm_ && lower_case(name) == "state")
         slurm_state_ = index;
-      if (column >= iterations && column < after)
+      if (column >= iterations && column <= after)
         names->push_back({std::string(columns().specs()[column].name)});
-      else if (column == after)
-        names->push_back({unsimulated_.emplace_back(columns().specs()[column].name)});
       else
         names->push_back({name, column == start || column == end || tells_outcome(name)});
       field_sources_.emplace_back(index, column);
@@ -335,9 +333,6 @@ private:
   {
     std::ranges::move(table_.warnings(), std::back_inserter(workload.warnings));
     const auto warn = [&](const std::string& text) { workload.warnings.push_back(input_.name() + ": " + text); };
-    if (!unsimulated_.empty())
-      warn(fmt::format("these columns are not simulated, only passed on to plug-ins: {}",
-                       fmt::join(unsimulated_, ", ")));
     if (procs_per_node_ > 0 && !used_procs_per_node_)
       warn("--procs-per-node has no effect, since every job has its number of nodes");
     const auto far_overruns = [](const Job& job) { return job.runtime > 2 * job.walltime; };
@@ -361,7 +356,6 @@ private:
   std::string last_plain_id_;
   Fields::Names field_names_;
   std::vector<std::pair<std::size_t, std::size_t>> field_sources_; ///< Index in the file, and column or `column_count`.
-  std::vector<std::string> unsimulated_;
   std::vector<std::string_view> texts_;
   std::array<std::string, column_count> digits_;
 };
