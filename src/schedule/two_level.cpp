@@ -58,10 +58,17 @@ void TwoLevelProcess::catch_up(const SchedulerView& view)
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
     const auto [job, state, keeps_place] = view.event(events_read_);
     const JobResult& status = view.status(job);
-    if (waiting_.contains(job))
-      by_arrival_.erase(waiting_.erase(job).place);
+    if (waiting_.contains(job)) {
+      const QueuedJob& place = waiting_.erase(job).place;
+      by_arrival_.erase(place);
+      arrival_of_.resize(std::max<std::size_t>(arrival_of_.size(), std::size_t{job} + 1));
+      arrival_of_[job] = place.arrival;
+    }
     if (state == JobState::waiting) {
-      const QueuedJob place{.estimate = view.estimate(job), .arrival = arrivals_++, .job = job, .nodes = status.size()};
+      const QueuedJob place{.estimate = view.estimate(job),
+                            .arrival = keeps_place ? arrival_of_[job] : arrivals_++,
+                            .job = job,
+                            .nodes = status.size()};
       const Seconds usual = status.walltime == never ? never : estimator_->estimate(view, job);
       waiting_.insert(job, {place, std::min(usual, longest_seen)});
       by_arrival_.insert(place);

@@ -98,6 +98,7 @@ private:
   JobMap<Waiting> waiting_;
   JobTree by_arrival_;
   std::uint32_t arrivals_ = 0;
+  std::vector<std::uint32_t> arrival_of_; ///< By job, once it has left the queue.
   std::size_t events_read_ = 0;
 
   std::optional<JobIndex> reserved_;

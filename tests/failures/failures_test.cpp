@@ -233,7 +233,9 @@ TEST_CASE("a job waits for those that it follows, and is rejected if one cannot 
   CHECK_THROWS_AS(run("1,0,1,1,1"), InputError);
   CHECK_THROWS_WITH(run("0,0,1,1,1\n1,0,1,1,2\n2,0,1,1,3 4\n3,0,1,1,1\n4,0,1,1,"),
                     Contains("cycle: '1' after '2' after '3' after '1'"));
-  CHECK_THROWS_WITH(run("1,0,1,1,\n1,0,1,1,\n2,0,1,1,1"), Contains("several jobs have that id"));
+  Workload twins = csv("job_id,submit,runtime,nodes,after\n1,0,1,1,\n2,0,1,1,\n3,0,1,1,1");
+  twins.jobs[1].id = "1";
+  CHECK_THROWS_WITH(simulate(machine_of(1), twins), Contains("several jobs have that id"));
   CHECK_THROWS_WITH(run("1,0,1,1,\n2,0,1,1,afterany:1"), Contains("only afterok"));
 }
 

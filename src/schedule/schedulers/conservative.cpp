@@ -83,6 +83,8 @@ void Conservative::on_ended(const SchedulerView& view, JobIndex job)
   const auto entry = running_.extract(job);
   give_back(entry.mapped());
   has_gap_ |= entry.mapped().slot.end > view.now();
+  if (!view.status(job).ran()) // It was interrupted, and may go ahead of them.
+    break_promises();
 }
 
 void Conservative::make_plan(const SchedulerView& view)
@@ -98,12 +100,17 @@ void Conservative::make_plan(const SchedulerView& view)
     plan_.emplace(view.platform().node_count() * parts_per_node_);
 }
 
-/// No promise outlasts a change of the machine: the waiting jobs are planned again, in the order of the queue.
-void Conservative::follow_outages(const SchedulerView& view)
+/// The waiting jobs are then planned again, in the order of the queue.
+void Conservative::break_promises()
 {
   for (const auto& [job, reservation] : std::exchange(reservations_, {}))
     give_back(reservation);
   blocked_.reset();
+}
+
+void Conservative::follow_outages(const SchedulerView& view)
+{
+  break_promises();
   for (const Availability::Slot& slot : outage_slots_)
     plan_->give_back(slot);
   down_ = view.down_nodes();

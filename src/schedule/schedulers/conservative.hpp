@@ -30,6 +30,7 @@ private:
   void on_ended(const SchedulerView& view, JobIndex job) override;
 
   void make_plan(const SchedulerView& view);
+  void break_promises();
   void follow_outages(const SchedulerView& view);
   std::int64_t parts_of(const SchedulerView& view, JobIndex job) const;
   void take(const Reservation& reservation);
