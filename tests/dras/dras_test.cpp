@@ -70,6 +70,8 @@ TEST_CASE("picking the oldest job is easy, under every constraint")
     Options options{.share_nodes = random.below(3) == 0};
     if (random.below(3) == 0)
       options.power_cap.share_of_peak = 0.6;
+    if (random.below(2) == 0)
+      options.failures = {{{{Outage::Kind::maintenance, 50, 90, NodeSet::range(0, 1)}}}, 2000, 20};
     const Results easy = simulate(platform, workload, options);
     const Results oldest = run("tree", model_text("tree", tree("0", "0")), platform, workload, options);
     RC_ASSERT(starts_of(oldest) == starts_of(easy));

@@ -131,6 +131,18 @@ TEST_CASE("the correction scales the communication time, and the intervals follo
   CHECK_THAT(jobs, Catch::EndsWith(",,,,\n")); // The rejected job.
 }
 
+TEST_CASE("the interval of a job that starts again is that of its last attempt")
+{
+  Workload workload = test::workload_of({{0, 6, 1, 100}});
+  workload.jobs[0].app = Label("ring");
+  Options options{.apps = ring(), .network = constant_model(2)};
+  const Results calm = simulate(dragonfly(), workload, options);
+  options.failures.events.outages = {{Outage::Kind::failure, 0.75, 0.75, NodeSet::range(0, 0)}};
+  const Results failed = simulate(dragonfly(), workload, options);
+  CHECK(failed.jobs[0].finish == Approx(0.75 + calm.jobs[0].execution));
+  CHECK(failed.intervals[0].execution_high == Approx(calm.intervals[0].execution_high));
+}
+
 TEST_CASE("what the model has not seen is refused, or warned of")
 {
   const Results outside = run(constant_model(2, 1));

@@ -55,12 +55,18 @@ public:
   {
     margins_.resize(results.jobs.size());
     results.intervals.resize(results.jobs.size());
+    // Margins are summed over a job's attempts, and its results are of the last.
+    std::vector<Seconds> earlier(results.jobs.size());
+    for (const Attempt& attempt : results.attempts)
+      earlier[attempt.job] += attempt.finish - attempt.start;
     double widths = 0;
     std::size_t corrected = 0;
     for (std::size_t index = 0; index < results.jobs.size(); ++index) {
       const JobResult& job = results.jobs[index];
       if (job.execution == 0)
         continue;
+      margins_[index].below *= job.execution / (job.execution + earlier[index]);
+      margins_[index].above *= job.execution / (job.execution + earlier[index]);
       const auto [low, high] = execution_range(job, results.times[index], margins_[index]);
       const Joules energy = results.energy.empty() ? 0 : results.energy[index].energy;
       const Watts draw =
