@@ -102,14 +102,13 @@ void Engine::move_clock()
   if (power_)
     power_->control();
   if (trainers_ && !events_.empty())
-    fill_idle_nodes();
+    fill_idle_nodes(now());
   const Seconds next_change = rates_ ? rates_->update(now(), *this) : never;
   const Seconds next_event =
       std::min({executions_.next_time(), jobs_.next_time(), next_change, std::max(outages_.next_time(), now()),
                 waking_.empty() ? never : waking_.begin()->first});
   const Seconds next_call =
-      std::min({wake_ups_.empty() ? never : *wake_ups_.begin(), power_ ? power_->next_time() : never,
-                trainers_ ? trainers_->next_time() : never});
+      std::min(wake_ups_.empty() ? never : *wake_ups_.begin(), power_ ? power_->next_time() : never);
   const Seconds horizon = std::min(next_event, next_call);
   const Seconds before = now();
   const Seconds reached = rates_ ? rates_->advance(now(), horizon) : horizon;
@@ -118,20 +117,24 @@ void Engine::move_clock()
   clock_.advance_towards(reached);
   if (!events_.empty())
     attempts_.count_downtime(allocator_.withheld().size() * (now() - before));
-  if (power_) {
-    if (rates_ && now() > before)
-      for (const auto& [job, activity] : rates_->take_activities(now() - before))
-        power_->set_activity(job, activity);
+  if (power_ && rates_ && now() > before)
+    for (const auto& [job, activity] : rates_->take_activities(now() - before))
+      power_->set_activity(job, activity);
+  // Their events are no stops of the clock, which would change how other models round.
+  while (trainers_ && trainers_->next_time() < now())
+    fill_idle_nodes(trainers_->next_time());
+  if (power_)
     power_->advance(now());
-  }
   if (reached < horizon)
     rates_->update(now(), *this);
 }
 
-void Engine::fill_idle_nodes()
+void Engine::fill_idle_nodes(Seconds time)
 {
+  if (power_)
+    power_->advance(time);
   const Watts draw = trainers_->arrange(
-      now(), free_nodes(), power_ ? power_->left_over() : never,
+      time, free_nodes(), power_ ? power_->left_over() : never,
       [&](const JobRequest& job, const NodeSet& nodes) { return power_ ? power_->added_draw(job, nodes) : 0; });
   if (power_)
     power_->take_left_over(draw);

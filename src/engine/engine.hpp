@@ -92,7 +92,7 @@ private:
   /// Takes the job off its nodes, after `progress` if it has begun.
   WorkDone vacate(JobIndex job, std::optional<Seconds> progress);
   void record_end(const Executions::Event& event);
-  void fill_idle_nodes();
+  void fill_idle_nodes(Seconds time);
   void enqueue(JobIndex job, bool keeps_place);
   void refuse_hopeless();
 

@@ -15,6 +15,28 @@ Seconds planned_duration(const QueuedJob& job)
   return job.estimate > 0 ? job.estimate : 1;
 }
 
+/// The parts of nodes that are out of service from now on. Windows may overlap in time and in nodes.
+std::vector<Availability::Slot> closed_slots(const SchedulerView& view, std::int64_t parts_per_node)
+{
+  std::vector<Availability::Slot> slots;
+  std::vector<const Outage*> open;
+  const auto windows = view.maintenance();
+  auto next = windows.begin();
+  for (Seconds time = view.now(); time < never; time = slots.back().end) {
+    for (; next != windows.end() && next->begin <= time; ++next)
+      open.push_back(&*next);
+    std::erase_if(open, [&](const Outage* window) { return window->end <= time; });
+    NodeSet closed = view.down_nodes();
+    Seconds until = next != windows.end() ? next->begin : never;
+    for (const Outage* window : open) {
+      closed.add(window->nodes);
+      until = std::min(until, window->end);
+    }
+    slots.push_back({time, until, closed.size() * parts_per_node});
+  }
+  return slots;
+}
+
 } // namespace
 
 Seconds Conservative::planned_start(JobIndex job) const
@@ -115,9 +137,7 @@ void Conservative::follow_outages(const SchedulerView& view)
     plan_->give_back(slot);
   down_ = view.down_nodes();
   windows_.assign(view.maintenance().begin(), view.maintenance().end());
-  outage_slots_ = {{view.now(), never, down_.size() * parts_per_node_}};
-  for (const Outage& window : windows_)
-    outage_slots_.push_back({window.begin, window.end, without(window.nodes, down_).size() * parts_per_node_});
+  outage_slots_ = closed_slots(view, parts_per_node_);
   for (const Availability::Slot& slot : outage_slots_)
     plan_->take(slot);
   // Drained nodes are counted as down, and not again for the job that is still on them.
