@@ -63,7 +63,8 @@ const char* Allocator::obstacle(const Demand& demand) const
     return obstacles::size;
   if (job.nodes > demand.suited.nodes.size())
     return obstacles::kind;
-  if (demand.pin == nullptr && gate_ == nullptr && outages_ == nullptr)
+  const int gone = outages_ != nullptr ? outages_->gone().size() : 0;
+  if (demand.pin == nullptr && gate_ == nullptr && job.nodes <= demand.suited.nodes.size() - gone)
     return nullptr;
   NodeSet suitable = demand.suitable_among(demand.suited.nodes);
   if (job.nodes > suitable.size())

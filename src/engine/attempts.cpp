@@ -23,6 +23,7 @@ Attempts::Attempts(const Options& options)
                 options.failures.max_restarts},
       restart_cost_(options.restart_cost),
       resize_cost_(options.resize_cost),
+      may_kill_(options.overrun != Overrun::allow),
       has_elastic_jobs_(!options.elastic.jobs.empty())
 {
   for (const Seconds cost : {restart_cost_, resize_cost_})
@@ -102,8 +103,10 @@ void Attempts::restart(const Halt& halted, double factor, Job& job, RateModel* r
     left.work = (halted.work.total - halted.kept) * factor;
   left.reads_checkpoint = !is_resized && left.work.has_value();
   left.stall = is_resized ? resize_cost_ : restart_cost_;
-  if (book.history.attempts == 1)
+  if (book.history.attempts == 1) {
     book.first_runtime = job.runtime;
+    book.would_overrun = slack < 0;
+  }
   job.runtime = book.first_runtime;
   job.runtime =
       left.stall + (rates != nullptr ? rates->plan_attempt(attempt.job, job, left) : left.work.value_or(job.runtime));
@@ -129,6 +132,11 @@ void Attempts::warn(Results& results, bool has_outages) const
   note(restart_cost_ > 0 && resizes == attempts_.size(), "--restart-cost had no effect: no job was restarted");
   note(resizes == 0 && !has_elastic_jobs_ && resize_cost_ != Options().resize_cost,
        "--resize-cost had no effect: no job was resized");
+  const std::size_t spared = std::ranges::count_if(books_, [&](const auto& entry) {
+    return may_kill_ && entry.second.would_overrun && results.jobs[entry.first].state == JobState::completed;
+  });
+  note(spared > 0,
+       count_of(spared, "job") + " completed only because a restart from a checkpoint has the whole walltime again");
   note(given_up_ > 0, count_of(given_up_, "job") + " killed after " + count_of(failures_.max_restarts, "restart") +
                           " without a new checkpoint; --max-restarts allows more");
   note(std::ranges::any_of(books_, [](const auto& entry) { return entry.second.left.work.has_value(); }),

@@ -40,7 +40,12 @@ public:
   void note_held(JobIndex job, Seconds time) { books_[job].not_queued += time; }
   void count_downtime(double node_seconds) { down_node_seconds_ += node_seconds; }
   /// The makespan reaches at least until now.
-  void note_end() { down_in_makespan_ = down_node_seconds_; }
+  void note_end(Seconds now)
+  {
+    last_end_ = now;
+    down_in_makespan_ = down_node_seconds_;
+  }
+  Seconds last_end() const { return last_end_; }
 
   /// Works out what is kept and lost, from the attempt's times and energy and from `work`.
   void settle(Halt& halted);
@@ -58,6 +63,7 @@ private:
     JobHistory history; ///< Of the attempts that are in `attempts_`, but for what was lost.
     Remainder left;
     Seconds first_runtime = 0;
+    bool would_overrun = false; ///< In one attempt, it would have reached its walltime.
     Seconds not_queued = 0;
     int fruitless = 0; ///< Restarts after outages since it last kept any work.
   };
@@ -68,12 +74,14 @@ private:
   Failures failures_;
   Seconds restart_cost_;
   Seconds resize_cost_;
+  bool may_kill_; ///< At the walltime.
   bool has_elastic_jobs_;
   std::map<JobIndex, Book> books_;
   JobMap<Mark> checkpoints_;
   std::vector<Attempt> attempts_;
   double down_node_seconds_ = 0;
   double down_in_makespan_ = 0;
+  Seconds last_end_ = -never;
   std::size_t given_up_ = 0;
 };
 

@@ -20,18 +20,20 @@ public:
   /// The cell is one id, or several as in "3 4", "3;4", "[3, 4]" or Slurm's "afterok:3:4".
   void link_after(JobIndex job, std::string_view cell)
   {
-    if (is_missing(cell))
+    const bool is_one_id = !cell.empty() && find(job, cell);
+    if (!is_one_id && (is_missing(cell) || cell == "-1" || lower_case(cell) == "(null)"))
       return;
-    const bool is_one_id = find(job, cell).has_value();
-    for (const std::string_view id : is_one_id ? std::vector{cell} : split_words(cell, " \t,;:|[]'\"")) {
+    for (const std::string_view id : is_one_id ? std::vector{cell} : split_words(cell, " \t,;:|[]()'\"")) {
       const std::string kind = lower_case(id);
       if (const auto predecessor = find(job, id))
         link(job, *predecessor);
-      else if (kind == "after" || kind == "afterany" || kind == "afternotok" || kind == "aftercorr")
-        fail(job, "follows " + quote(cell) + ", but only afterok is modelled");
-      else if (kind != "afterok" && workload_.unselected > 0)
-        ++left_out_;
-      else if (kind != "afterok")
+      else if (kind == "afterok" || kind == "unfulfilled" || kind == "failed") // As squeue writes them.
+        continue;
+      else if (kind.starts_with("after") || kind == "singleton" || id.find_first_of("?+") != id.npos)
+        fail(job, "follows " + quote(cell) + ", but of Slurm's dependencies only a plain afterok is modelled");
+      else if (workload_.unselected > 0)
+        leave_out(id);
+      else
         owner_.held_[job].fault = dependency_faults::unknown;
     }
   }
@@ -41,10 +43,8 @@ public:
     if (to_number(id).value_or(0) <= 0)
       return;
     const auto predecessor = find(job, id);
-    if (!predecessor) {
-      ++left_out_;
-      return;
-    }
+    if (!predecessor)
+      return leave_out(id);
     link(job, *predecessor);
     const Seconds think_time = to_number(jobs_[job].fields["think_time"]).value_or(0);
     if (think_time > limits::time)
@@ -56,7 +56,8 @@ public:
   {
     if (left_out_ > 0)
       workload_.warnings.push_back(count_of(left_out_, "predecessor") +
-                                   " not among the jobs that are replayed, and taken as completed");
+                                   " not among the jobs that are replayed, and taken as completed; the first is " +
+                                   quote(first_left_out_));
   }
 
 private:
@@ -78,6 +79,12 @@ private:
     return found->second;
   }
 
+  void leave_out(std::string_view id)
+  {
+    if (left_out_++ == 0)
+      first_left_out_ = id;
+  }
+
   void link(JobIndex job, JobIndex predecessor)
   {
     ++owner_.held_[job].awaited;
@@ -94,6 +101,7 @@ private:
   std::span<const Job> jobs_;
   std::unordered_map<std::string_view, JobIndex> by_id_;
   std::size_t left_out_ = 0;
+  std::string first_left_out_;
 };
 
 Dependencies::Dependencies(Arrivals& jobs, Workload& workload, bool think_times) : jobs_(jobs)

@@ -58,7 +58,7 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
     forecaster_ = std::make_shared<WaitForecaster>();
   allocator_.use(power_.get(), outages_.are_possible() ? &outages_ : nullptr);
   if (!options.elastic.jobs.empty())
-    trainers_.emplace(platform_, options, [&](Label app) { return scaling_.table(app); });
+    trainers_.emplace(platform_, options, workload_.unix_origin, [&](Label app) { return scaling_.table(app); });
   places_.resize(jobs_.size());
   reserve_large(results_, jobs_.size());
   results_.resize(jobs_.size());
@@ -101,6 +101,8 @@ void Engine::move_clock()
 {
   if (power_)
     power_->control();
+  if (trainers_ && running_.empty() && attempts_.last_end() == now())
+    trainers_when_idle_ = trainers_;
   if (trainers_ && !events_.empty())
     fill_idle_nodes(now());
   const Seconds next_change = rates_ ? rates_->update(now(), *this) : never;
@@ -192,7 +194,7 @@ WorkDone Engine::vacate(JobIndex job, std::optional<Seconds> progress)
   if (power_)
     power_->end(job);
   if (progress)
-    attempts_.note_end();
+    attempts_.note_end(now());
   return work;
 }
 
@@ -282,14 +284,16 @@ Results Engine::finish()
     warn("--share-nodes has no effect: no job that ran asks for fewer cores or GPUs than a node of the platform has");
   Results results{workload_.name, std::move(results_), {}, summary};
   results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
-  if (forecaster_)
-    add_wait_forecasts(results, forecaster_->take());
-  if (trainers_)
+  if (trainers_when_idle_ && attempts_.last_end() < now()) // Only rejections came later.
+    trainers_when_idle_->finish(attempts_.last_end(), results);
+  else if (trainers_)
     trainers_->finish(now(), results);
   if (power_)
     power_->finish(results);
   outages_.finish(results);
   attempts_.finish(results, outages_.are_possible(), dependencies_.any());
+  if (forecaster_)
+    add_wait_forecasts(results, forecaster_->take());
   if (rates_) {
     rates_->update(now(), *this);
     rates_->finish(results);

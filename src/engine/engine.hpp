@@ -164,6 +164,7 @@ private:
   Outages outages_;
   Attempts attempts_;
   std::optional<Trainers> trainers_;
+  std::optional<Trainers> trainers_when_idle_; ///< As they were when the machine last fell idle.
   std::vector<JobResult> results_;
   std::deque<JobResult> added_; ///< Of the jobs that the scheduler submitted.
   Executions executions_;

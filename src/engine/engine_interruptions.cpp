@@ -60,6 +60,10 @@ void Engine::check_for_endless_wait()
       refuse(job, obstacles::seldom_up);
   if (queue_.size() == waiting)
     check_for_stall(never, false);
+  warn(
+      fmt::format("the machine stood idle through {} failures and repairs before jobs were given up; the makespan and "
+                  "the waits of jobs behind them include that time",
+                  with_commas(most_idle_outages)));
 }
 
 void Engine::lose_nodes(JobIndex job, Attempt::End cause)

@@ -133,27 +133,6 @@ void Outages::refresh()
                          under_way_.empty() ? never : under_way_.begin()->first});
 }
 
-NodeSet Outages::blocked(Seconds from, Seconds until) const
-{
-  NodeSet nodes = down_;
-  for (const Outage& window : windows_) {
-    if (window.begin >= until && window.begin > from)
-      break;
-    if (window.end > from)
-      nodes.add(window.nodes);
-  }
-  return nodes;
-}
-
-Seconds Outages::next_window_end(Seconds after) const
-{
-  Seconds first = never;
-  for (auto window = windows_.begin(); window != windows_.end() && window->begin < first; ++window)
-    if (window->end > after)
-      first = std::min(first, window->end);
-  return first;
-}
-
 void Outages::finish(Results& results)
 {
   if (were_listed_ && begun_.empty() && !results.jobs.empty())

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "schedule/windows.hpp"
+
 #include <clustersim/options.hpp>
 
 #include <map>
@@ -33,8 +35,7 @@ public:
   /// Announced maintenance that is not over, by its beginning.
   std::span<const Outage> windows() const { return windows_; }
   /// Those that a job cannot have for that time, if no node that is down comes back.
-  NodeSet blocked(Seconds from, Seconds until) const;
-  Seconds next_window_end(Seconds after) const;
+  NodeSet blocked(Seconds from, Seconds until) const { return with_windows(down_, windows_, from, until); }
 
   void finish(Results& results);
 

@@ -84,7 +84,7 @@ void Reservation::pass_maintenance()
     avoided_ = allocator_.blocked(*job_, cursor_);
     if ((offer_ = find(spare())))
       return;
-    const Seconds window_end = allocator_.outages()->next_window_end(cursor_);
+    const Seconds window_end = next_window_end(allocator_.outages()->windows(), cursor_);
     if (next != ends_.end() && next->first <= window_end)
       step_forwards(next);
     else if (window_end < never)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace clustersim {
@@ -95,12 +96,17 @@ Summary Summarizer::finish()
 void add_wait_forecasts(Results& results, std::vector<WaitForecast> forecasts)
 {
   forecasts.resize(results.jobs.size());
+  std::map<std::size_t, Seconds> first_starts; // Of the jobs that started again.
+  for (const Attempt& attempt : results.attempts)
+    first_starts.emplace(attempt.job, attempt.start);
   WaitForecast error{0, 0};
   for (std::size_t job = 0; job < forecasts.size(); ++job) {
     if (!results.jobs[job].measured)
       continue;
-    error.from_walltimes += std::abs(forecasts[job].from_walltimes - results.jobs[job].wait());
-    error.learned += std::abs(forecasts[job].learned - results.jobs[job].wait());
+    const Seconds wait =
+        first_starts.contains(job) ? first_starts[job] - results.jobs[job].submit : results.jobs[job].wait();
+    error.from_walltimes += std::abs(forecasts[job].from_walltimes - wait);
+    error.learned += std::abs(forecasts[job].learned - wait);
   }
   results.wait_forecasts = std::move(forecasts);
   if (const auto count = static_cast<double>(results.summary.jobs_measured); count > 0) {

@@ -29,6 +29,28 @@ std::string in_watt_hours(Joules energy)
                         : fmt::format("{:.7g} J", energy);
 }
 
+std::string node_hours(double hours)
+{
+  return (hours < 1000 ? fmt::format("{:.3g}", hours) : with_commas(std::llround(hours))) + " node-hours";
+}
+
+template <class Line>
+void add_outages(const Summary& summary, const Line& line)
+{
+  if (summary.lost_node_hours > 0)
+    line("Lost work",
+         fmt::format("{}: {:.1f}% of the machine, which the utilization includes", node_hours(*summary.lost_node_hours),
+                     100 * *summary.lost_node_hours * 3600 / summary.nodes / *summary.makespan_s));
+  if (summary.jobs_restarted > 0)
+    line("Restarted", count_of(summary.jobs_restarted, "job"));
+  if (summary.availability)
+    line("Availability", fmt::format("{:.2f}%", 100 * *summary.availability));
+  if (summary.elastic_efficiency && summary.harvested_share)
+    line("Elastic jobs", fmt::format("{}, {:.1f}% of the idle ones, at {:.1f}% of the throughput of dedicated nodes",
+                                     node_hours(*summary.harvested_node_hours), 100 * *summary.harvested_share,
+                                     100 * *summary.elastic_efficiency));
+}
+
 template <class Line>
 void add_power(const Summary& summary, const Line& line)
 {
@@ -39,6 +61,8 @@ void add_power(const Summary& summary, const Line& line)
   line("Energy", fmt::format("{}: {} jobs, {} idle nodes, {} switches and conversion", in_watt_hours(energy),
                              percent(*summary.job_energy_j, energy), percent(*summary.idle_energy_j, energy),
                              percent(*summary.shared_energy_j, energy)));
+  if (summary.elastic_energy_j)
+    line("", percent(*summary.elastic_energy_j, energy) + " elastic jobs, beyond what their nodes draw idle");
   if (summary.facility_energy_j != energy)
     line("", in_watt_hours(*summary.facility_energy_j) + " for the facility");
   if (summary.assumed_power_share > 0)
@@ -78,6 +102,7 @@ std::string summary_text(const Summary& summary)
   line("Makespan", both_ways(*summary.makespan_s));
   if (summary.utilization)
     line("Utilization", fmt::format("{:.1f}%", 100 * *summary.utilization));
+  add_outages(summary, line);
   if (!summary.mean_wait_s)
     return text;
   line("Mean wait", both_ways(*summary.mean_wait_s));
@@ -119,15 +144,6 @@ std::string summary_text(const Summary& summary)
                                       100 * *summary.estimated_runtime_error));
   if (summary.mean_queued_s)
     line("Mean time queued", both_ways(*summary.mean_queued_s) + ", without earlier attempts and dependencies");
-  if (summary.availability)
-    line("Availability", fmt::format("{:.2f}%", 100 * *summary.availability));
-  if (summary.jobs_restarted > 0 || summary.lost_node_hours > 0)
-    line("Interruptions", fmt::format("{} restarted, {:.4g} node-hours lost", count_of(summary.jobs_restarted, "job"),
-                                      summary.lost_node_hours.value_or(0)));
-  if (summary.elastic_efficiency && summary.harvested_share)
-    line("Elastic jobs",
-         fmt::format("{:.1f} node-hours, {:.1f}% of the idle ones, at {:.1f}% of the throughput of dedicated nodes",
-                     *summary.harvested_node_hours, 100 * *summary.harvested_share, 100 * *summary.elastic_efficiency));
   add_power(summary, line);
   return text;
 }

@@ -1,6 +1,8 @@
 #include "run/failure_options.hpp"
 
 #include "base/text.hpp"
+#include "run/trace_options.hpp"
+#include "workload/side_tables.hpp"
 
 namespace clustersim {
 
@@ -24,7 +26,7 @@ void read_failure_options(const Settings& settings, Options& options)
 
   Elastic& elastic = options.elastic;
   if (settings.has("elastic"))
-    elastic = read_elastic_jobs(settings.text("elastic"));
+    elastic = read_elastic_jobs(settings.text("elastic"), timezone_of(settings));
   elastic.equal_shares = settings.has("elastic-shares") && settings.choice("elastic-shares", {"optimal", "equal"}) == 1;
   read_time("elastic-horizon", elastic.horizon, false);
   if (settings.has("elastic-at-once"))
@@ -40,8 +42,7 @@ OutageList events_of(const Settings& settings, const Platform& platform)
 {
   if (!settings.has("events"))
     return {};
-  return read_events(settings.text("events"), platform.node_count(),
-                     settings.has("timezone") ? settings.text("timezone") : "");
+  return read_events(settings.text("events"), platform.node_count(), timezone_of(settings));
 }
 
 } // namespace clustersim

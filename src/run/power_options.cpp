@@ -1,6 +1,7 @@
 #include "run/power_options.hpp"
 
 #include "base/text.hpp"
+#include "run/trace_options.hpp"
 
 namespace clustersim {
 namespace {
@@ -25,7 +26,7 @@ PowerCap parse_cap(const std::string& text, const std::string& timezone)
 
 void read_power_options(const Settings& settings, Options& options)
 {
-  const std::string timezone = settings.has("timezone") ? settings.text("timezone") : "";
+  const std::string timezone = timezone_of(settings);
   if (settings.has("power-cap"))
     options.power_cap = settings.parse("power-cap", [&](const std::string& text) { return parse_cap(text, timezone); });
   if (settings.has("carbon"))

@@ -10,6 +10,12 @@ namespace clustersim {
 /// The options that say how a trace is read and which of its jobs are wanted, for every command that reads one.
 std::vector<Option> trace_options();
 
+/// Of the dates in every input that carry none; empty for UTC.
+inline std::string timezone_of(const Settings& settings)
+{
+  return settings.has("timezone") ? settings.text("timezone") : "";
+}
+
 /// Reads and selects by those options.
 Workload load_trace(Input& input, const Settings& settings);
 /// From the file, or the shipped trace, that the option "trace" names.

@@ -12,16 +12,18 @@ void Availability::advance_to(Seconds now)
   steps_.front().time = now;
 }
 
-Seconds Availability::earliest(std::int64_t nodes, Seconds duration, Seconds held_from) const
+Seconds Availability::earliest(std::int64_t nodes, Seconds duration, Seconds held_from, Seconds from) const
 {
   Seconds start = never;
   Seconds end = held_from;
-  for (auto step = steps_.begin(); step != steps_.end() && step->time < end; ++step) {
+  const auto first =
+      from <= steps_.front().time ? steps_.begin() : std::ranges::upper_bound(steps_, from, {}, &Step::time) - 1;
+  for (auto step = first; step != steps_.end() && step->time < end; ++step) {
     if (step->free < nodes) {
       start = never;
       end = held_from;
     } else if (start == never) {
-      start = step->time;
+      start = std::max(step->time, from);
       end = std::min(instant_after(start, duration), held_from);
     }
   }

@@ -20,9 +20,9 @@ public:
 
   /// Forgets the past. The parts of slots that lie in it are ignored from then on.
   void advance_to(Seconds now);
-  /// The first time at which `nodes` are free for `duration`, or are until `held_from`, if that is sooner: a job that
-  /// already holds a slot from then on can slide forwards into it.
-  Seconds earliest(std::int64_t nodes, Seconds duration, Seconds held_from = never) const;
+  /// The first time from `from` at which `nodes` are free for `duration`, or are until `held_from`, if that is sooner:
+  /// a job that already holds a slot from then on can slide forwards into it.
+  Seconds earliest(std::int64_t nodes, Seconds duration, Seconds held_from = never, Seconds from = -never) const;
   void take(Slot slot) { change(slot, -slot.nodes); }
   void give_back(Slot slot) { change(slot, slot.nodes); }
 

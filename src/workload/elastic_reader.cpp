@@ -1,12 +1,10 @@
 #include "base/missing.hpp"
-#include "base/table.hpp"
-
-#include <clustersim/elastic.hpp>
+#include "workload/side_tables.hpp"
 
 namespace clustersim {
 namespace {
 
-constexpr std::size_t most_rows = 100'000;
+constexpr std::size_t most_rows = 10'000;
 
 enum Column : std::size_t { id_column, app_column, submit_column, min_column, max_column, runs_column };
 
@@ -46,9 +44,14 @@ ElasticJob read_job(Table& table, std::size_t number)
 
 Elastic read_elastic_jobs(const std::filesystem::path& file)
 {
+  return read_elastic_jobs(file, "");
+}
+
+Elastic read_elastic_jobs(const std::filesystem::path& file, const std::string& timezone)
+{
   Input input(file);
   const ColumnNames names(columns);
-  Table table(input, names);
+  Table table(input, names, {.timezone = timezone});
   table.require(app_column);
   Elastic elastic;
   while (table.next()) {
@@ -58,10 +61,7 @@ Elastic read_elastic_jobs(const std::filesystem::path& file)
   }
   if (elastic.jobs.empty())
     fail_at(input.name(), 0, "the file has no jobs");
-  elastic.warnings = table.warnings();
-  for (const std::string& name : table.header())
-    if (!names.match(name))
-      elastic.warnings.push_back(input.name() + ": the column " + quote(name) + " has no effect");
+  elastic.warnings = side_table_warnings(table, names, input);
   return elastic;
 }
 

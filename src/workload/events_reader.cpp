@@ -1,9 +1,9 @@
 #include "base/limits.hpp"
 #include "base/missing.hpp"
 #include "base/node_sets.hpp"
-#include "base/table.hpp"
-#include "base/values.hpp"
+#include "workload/side_tables.hpp"
 
+#include <clustersim/error.hpp>
 #include <clustersim/outage.hpp>
 
 #include <fmt/core.h>
@@ -22,7 +22,7 @@ constexpr ColumnSpec columns[]{
     {"time", CellKind::time, "timestamp datetime date_time start_time start begin from date"},
     {"event", CellKind::text, "event_type type kind action state"},
     {"nodes", CellKind::text, "node hosts host resources node_list"},
-    {"duration", CellKind::duration, "length"},
+    {"duration", CellKind::duration, "length downtime repair_time"},
     {"end", CellKind::time, "end_time until"},
     {"notice", CellKind::duration}};
 
@@ -93,7 +93,8 @@ Row read_row(Table& table, int nodes)
   return row;
 }
 
-/// A repair ends whatever outages of its nodes are under way.
+/// A repair ends the outages of its nodes that are under way. If it mends a failure or a drain within a window of
+/// maintenance that has its own end, the window goes on.
 void pair_up(std::vector<Row>& rows, const std::string& file, OutageList& list)
 {
   std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.outage.begin; });
@@ -106,9 +107,15 @@ void pair_up(std::vector<Row>& rows, const std::string& file, OutageList& list)
       continue;
     }
     const Seconds now = row.outage.begin;
+    NodeSet sound = row.outage.nodes;
+    for (const Outage& outage : open)
+      if (outage.kind != Outage::Kind::maintenance && outage.end >= now)
+        sound.remove(outage.nodes);
     bool has_effect = false;
     for (auto outage = open.begin(); outage != open.end();) {
-      if (NodeSet nodes = intersection(outage->nodes, row.outage.nodes); !nodes.empty() && outage->end >= now) {
+      const bool is_planned = outage->kind == Outage::Kind::maintenance && outage->end < never;
+      if (NodeSet nodes = intersection(outage->nodes, is_planned ? sound : row.outage.nodes);
+          !nodes.empty() && outage->end >= now) {
         outage->nodes.remove(nodes);
         list.outages.push_back({outage->kind, outage->begin, now, std::move(nodes), outage->notice});
         has_effect = true;
@@ -147,7 +154,7 @@ OutageList read_events(const std::filesystem::path& file, int nodes, const std::
   if (rows.empty())
     list.warnings.push_back(input.name() + ": the file has no events");
   pair_up(rows, input.name(), list);
-  std::ranges::move(table.warnings_but_for_timezone(), std::back_inserter(list.warnings));
+  std::ranges::move(side_table_warnings(table, names, input), std::back_inserter(list.warnings));
   return list;
 }
 

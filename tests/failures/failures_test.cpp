@@ -131,6 +131,9 @@ TEST_CASE("schedulers plan around maintenance once it is announced")
   const Results partial = run("100,maintenance,0-1,50,", {{0, 1, 150}, {0, 4, 10}, {0, 1, 151}});
   CHECK(starts_of(partial) == Times{0, 150, 160});
   CHECK(partial.jobs[0].allocation.to_string() == "2");
+  // No three nodes last for the first job until the first window is over, which need not hold up the second.
+  CHECK(starts_of(run("200,maintenance,0,10,\n400,maintenance,1,10,", {{0, 3, 1000}, {1, 2, 10}})) == Times{210, 1});
+  CHECK(starts_of(run("0,maintenance,all,1000,\n100,fail,0,,\n200,repair,0,,", {{0, 1, 10}})) == Times{1000});
   const Results surprised = run("100,maintenance,all,50,10", {{0, 2, 120}, {95, 2, 10}});
   CHECK(starts_of(surprised) == Times{150, 150});
   CHECK(surprised.attempts.at(0).end == Attempt::End::maintenance);
@@ -222,8 +225,10 @@ TEST_CASE("a job waits for those that it follows, and is rejected if one cannot 
     long,0,10,5,1,
     e,0,1,1,1,long a
     f,0,1,1,1,e
-    g,0,1,1,1,nobody)"));
-  CHECK(starts_of(results) == Times{0, 5, 25, 99, 0, never, never, never});
+    g,0,1,1,1,nobody
+    h,0,1,1,1,(null)
+    i,0,1,1,1,afterok:a(unfulfilled))"));
+  CHECK(starts_of(results) == Times{0, 5, 25, 99, 0, never, never, never, 0, 10});
   CHECK(results.jobs[6].reason.text() == "depends on a job that did not complete");
   CHECK(results.jobs[7].reason.text() == "depends on a job that is not in the trace");
 
@@ -236,7 +241,7 @@ TEST_CASE("a job waits for those that it follows, and is rejected if one cannot 
   Workload twins = csv("job_id,submit,runtime,nodes,after\n1,0,1,1,\n2,0,1,1,\n3,0,1,1,1");
   twins.jobs[1].id = "1";
   CHECK_THROWS_WITH(simulate(machine_of(1), twins), Contains("several jobs have that id"));
-  CHECK_THROWS_WITH(run("1,0,1,1,\n2,0,1,1,afterany:1"), Contains("only afterok"));
+  CHECK_THROWS_WITH(run("1,0,1,1,\n2,0,1,1,afterany:1"), Contains("only a plain afterok"));
 }
 
 TEST_CASE("think times replace the submissions of an SWF trace, on request")

@@ -232,6 +232,15 @@ TEST_CASE("an elastic job stalls when its nodes change, and ends after its runs"
   CHECK(results.summary.elastic_energy_j.value() == Approx(job.node_seconds * (203 - 95)));
 }
 
+TEST_CASE("elastic jobs follow the dates of the trace, and end with its last job that ran")
+{
+  Workload workload = workload_of({{0, 2, 100}, {1000, 5, 1}});
+  workload.unix_origin = 1.7e9;
+  const Results results =
+      simulate(machine_of(4), workload, {.apps = {training}, .elastic = {{{"a", "training", 1.7e9 + 30}}}});
+  CHECK(results.elastic.at(0).node_seconds == 2 * 70);
+}
+
 TEST_CASE("the node counts of elastic jobs equal brute force")
 {
   rc::prop("", [] {

@@ -188,7 +188,7 @@ TEST_CASE("a mistake is refused with its line")
 TEST_CASE("what has no effect gets one warning")
 {
   const Cases cases{
-      {host("a", "state_file='x'") + host("b", "state_file='y'"), "(also in 1 other place)"},
+      {host("a", "speed_file='x'") + host("b", "speed_file='y'"), "(also in 1 other place)"},
       {host("a", "speed_file='missing.txt'"), "p.xml:2: speed_file is ignored"},
       {host("a") + "<trace id='t' periodicity='1'>0 1</trace><trace_connect trace='t' element='a'/>",
        "<trace_connect>"},

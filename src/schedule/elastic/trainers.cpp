@@ -1,6 +1,7 @@
 #include "schedule/elastic/trainers.hpp"
 
 #include "base/node_sets.hpp"
+#include "base/table.hpp"
 #include "base/text.hpp"
 #include "workload/apps/throughput.hpp"
 #include "workload/sizing.hpp"
@@ -22,7 +23,7 @@ NodeSet highest(const NodeSet& nodes, int count)
 
 } // namespace
 
-Trainers::Trainers(const Platform& platform, const Options& options, const Tables& table_of)
+Trainers::Trainers(const Platform& platform, const Options& options, Seconds unix_origin, const Tables& table_of)
     : equal_shares_(options.elastic.equal_shares),
       horizon_(options.elastic.horizon),
       at_once_(std::max(options.elastic.at_once, 0)),
@@ -40,8 +41,10 @@ Trainers::Trainers(const Platform& platform, const Options& options, const Table
       usable_.add(NodeSet::range(first, first + cluster.nodes - 1));
     first += cluster.nodes;
   }
-  for (const ElasticJob& job : options.elastic.jobs)
-    trainers_.push_back(trainer_of(job, table_of(job.app)));
+  for (const ElasticJob& job : options.elastic.jobs) {
+    Seconds& submit = trainers_.emplace_back(trainer_of(job, table_of(job.app))).request.submit;
+    submit -= submit >= earliest_unix_time ? unix_origin : 0;
+  }
   order_.resize(trainers_.size());
   std::iota(order_.begin(), order_.end(), 0);
   std::ranges::stable_sort(order_, {}, [&](std::size_t job) { return trainers_[job].request.submit; });

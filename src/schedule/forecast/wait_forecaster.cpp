@@ -16,7 +16,7 @@ void WaitForecaster::update(const SchedulerView& view)
     if (open_.contains(event.job)) {
       const Open& open = open_.erase(event.job);
       if (const JobResult& status = view.status(event.job); event.state == JobState::running && status.start != never)
-        learn(open, status.wait());
+        learn(open, std::max(status.wait() - open.held, 0.0));
     } else if (event.state == JobState::waiting) {
       forecasts_.resize(std::max<std::size_t>(forecasts_.size(), std::size_t{event.job} + 1));
       if (forecasts_[event.job].learned == never)
@@ -29,7 +29,7 @@ void WaitForecaster::forecast(const SchedulerView& view, JobIndex job)
 {
   outlook_.look_at(view, job);
   const Seconds from_walltimes = outlook_.wait_by_walltimes(Playout::Rule::easy);
-  Open open{};
+  Open open{.held = view.now() - view.status(job).submit};
   std::ranges::transform(rules, open.by_rule.begin(), [&](Playout::Rule rule) { return outlook_.typical_wait(rule); });
 
   // The scheduler is not known. The rule that has come nearest to it is played with drawn lengths.
@@ -49,7 +49,7 @@ void WaitForecaster::forecast(const SchedulerView& view, JobIndex job)
        view.now() - view.status(view.queue().front()).submit},
       {std::log(request.size / nodes) / 3 + 1, std::log1p(request.estimate / 60) / 3 - 1, request.size / nodes,
        outlook_.busy_nodes() / nodes, std::log(static_cast<double>(view.queue().size())) / 3, fits ? 1.0 : 0.0}};
-  forecasts_[job] = {from_walltimes, blend_.answer(open.question)};
+  forecasts_[job] = {open.held + from_walltimes, open.held + blend_.answer(open.question)};
   open_.insert(job, open);
 }
 

@@ -21,6 +21,7 @@ private:
   struct Open {
     Blend::Question question;
     std::array<Seconds, rules.size()> by_rule;
+    Seconds held; ///< Before it joined the queue, for other jobs to complete.
   };
 
   void forecast(const SchedulerView& view, JobIndex job);

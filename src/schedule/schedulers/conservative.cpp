@@ -2,6 +2,7 @@
 
 #include "base/node_sets.hpp"
 #include "schedule/built_in.hpp"
+#include "schedule/windows.hpp"
 
 #include <cmath>
 #include <utility>
@@ -171,6 +172,35 @@ void Conservative::give_back(const Reservation& reservation)
     plan_->give_back(reservation.slot);
 }
 
+/// The first time from `time` at which enough of the same nodes are in service for all of the job's walltime.
+Seconds Conservative::clear_from(const SchedulerView& view, JobIndex job, Seconds time) const
+{
+  const NodeSet suitable = view.suitable_nodes(job);
+  for (; time < never; time = next_window_end(windows_, time))
+    if (without(suitable, with_windows(down_, windows_, time, instant_after(time, view.estimate(job)))).size() >=
+        view.status(job).nodes)
+      break;
+  return time;
+}
+
+/// In a plan of counts. Those alone would promise a time at which the job cannot start even on an empty machine, and
+/// keep all others waiting behind it.
+Seconds Conservative::earliest(const SchedulerView& view, JobIndex job, Reservation& reservation,
+                               Seconds held_from) const
+{
+  const std::int64_t parts = held_from < never ? reservation.slot.nodes : parts_of(view, job);
+  if (windows_.empty() && down_.empty())
+    return plan_->earliest(parts, reservation.duration, held_from);
+  if (reservation.not_before < view.now())
+    reservation.not_before = clear_from(view, job, view.now());
+  for (Seconds from = reservation.not_before; from < held_from;) {
+    const Seconds start = plan_->earliest(parts, reservation.duration, held_from, from);
+    if (start == from || start == held_from || (from = clear_from(view, job, start)) == start)
+      return start;
+  }
+  return held_from;
+}
+
 /// Gives it the earliest slot.
 void Conservative::reserve(const SchedulerView& view, JobIndex job, Reservation& reservation)
 {
@@ -180,7 +210,7 @@ void Conservative::reserve(const SchedulerView& view, JobIndex job, Reservation&
     std::tie(start, reservation.nodes) =
         node_plan_->earliest(view.suitable_nodes(job), static_cast<int>(parts), reservation.duration);
   else
-    start = plan_->earliest(parts, reservation.duration);
+    start = earliest(view, job, reservation, never);
   reservation.slot = {start, instant_after(start, reservation.duration), parts};
   take(reservation);
 }
@@ -229,7 +259,7 @@ void Conservative::compress(const SchedulerView& view)
       reserve(view, job, reservation);
       continue;
     }
-    const Seconds start = plan_->earliest(reservation.slot.nodes, reservation.duration, reservation.slot.start);
+    const Seconds start = earliest(view, job, reservation, reservation.slot.start);
     if (start < reservation.slot.start) {
       give_back(reservation);
       reservation.slot = {start, instant_after(start, reservation.duration), reservation.slot.nodes};

@@ -21,7 +21,8 @@ private:
   struct Reservation {
     Availability::Slot slot;
     Seconds duration;
-    NodeSet nodes = {}; ///< Only in a plan of particular nodes.
+    NodeSet nodes = {};          ///< Only in a plan of particular nodes.
+    Seconds not_before = -never; ///< Until then, maintenance leaves it too few nodes.
   };
 
   void decide(SchedulerView& view) override;
@@ -33,6 +34,8 @@ private:
   void break_promises();
   void follow_outages(const SchedulerView& view);
   std::int64_t parts_of(const SchedulerView& view, JobIndex job) const;
+  Seconds clear_from(const SchedulerView& view, JobIndex job, Seconds time) const;
+  Seconds earliest(const SchedulerView& view, JobIndex job, Reservation& reservation, Seconds held_from) const;
   void take(const Reservation& reservation);
   void give_back(const Reservation& reservation);
   bool has_outdated_size(const SchedulerView& view) const;

@@ -333,6 +333,9 @@ private:
   {
     std::ranges::move(table_.warnings(), std::back_inserter(workload.warnings));
     const auto warn = [&](const std::string& text) { workload.warnings.push_back(input_.name() + ": " + text); };
+    for (const std::string& name : table_.header())
+      if (column_key(name).starts_with("depend") && !table_.has(after))
+        warn(fmt::format("the column {} delays no job; call it 'after' if it should", quote(name)));
     if (procs_per_node_ > 0 && !used_procs_per_node_)
       warn("--procs-per-node has no effect, since every job has its number of nodes");
     const auto far_overruns = [](const Job& job) { return job.runtime > 2 * job.walltime; };

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/table.hpp"
+
+#include <clustersim/elastic.hpp>
+
+// The tables that go with a trace.
+namespace clustersim {
+
+/// Dates that carry no zone are in `timezone`.
+Elastic read_elastic_jobs(const std::filesystem::path& file, const std::string& timezone);
+
+/// After its last row. No plug-in sees its other columns, so one is most likely a name that we do not know.
+inline std::vector<std::string> side_table_warnings(const Table& table, const ColumnNames& names, const Input& input)
+{
+  std::vector<std::string> warnings = table.warnings_but_for_timezone();
+  std::string known;
+  for (const ColumnSpec& spec : names.specs())
+    known.append(known.empty() ? "" : ", ") += spec.name;
+  for (const std::string& name : table.header())
+    if (!names.match(name))
+      warnings.push_back(input.name() + ": the column " + quote(name) + " has no effect; those that do are " + known);
+  return warnings;
+}
+
+} // namespace clustersim
