@@ -134,6 +134,9 @@ TEST_CASE("schedulers plan around maintenance once it is announced")
   // No three nodes last for the first job until the first window is over, which need not hold up the second.
   CHECK(starts_of(run("200,maintenance,0,10,\n400,maintenance,1,10,", {{0, 3, 1000}, {1, 2, 10}})) == Times{210, 1});
   CHECK(starts_of(run("0,maintenance,all,1000,\n100,fail,0,,\n200,repair,0,,", {{0, 1, 10}})) == Times{1000});
+  // There is always a node free for the second job, but never the same one.
+  CHECK(starts_of(run("100,maintenance,2,10,\n200,maintenance,3,10,", {{0, 2, 1000}, {1, 1, 500}, {2, 2, 10}})) ==
+        Times{0, 110, 2});
   const Results surprised = run("100,maintenance,all,50,10", {{0, 2, 120}, {95, 2, 10}});
   CHECK(starts_of(surprised) == Times{150, 150});
   CHECK(surprised.attempts.at(0).end == Attempt::End::maintenance);

@@ -309,9 +309,33 @@ bool Conservative::start_due_jobs(SchedulerView& view)
   for (const JobIndex job : due)
     if (queue().contains(job) && !try_to_start(view, job) && is_approximate && !blocked_)
       view.reserve(blocked_.emplace(job));
+  const bool any_put_off = blocked_ && !windows_.empty() && put_off(view, due);
   if (blocked_)
     view.cancel_reservation();
-  return queue().size() < waiting;
+  return queue().size() < waiting || any_put_off;
+}
+
+/// There are enough nodes for these jobs, but not of those that maintenance leaves alone for long enough. Each moves to
+/// when it is expected to fit, so that it does not keep others from the nodes meanwhile.
+bool Conservative::put_off(SchedulerView& view, const std::vector<JobIndex>& due)
+{
+  const Seconds first_fits = view.reserve(*blocked_).until;
+  bool any = false;
+  for (const JobIndex job : due) {
+    if (!queue().contains(job))
+      continue;
+    const Seconds fits = view.reserve(job).until;
+    if (const Seconds until = fits > view.now() ? fits : first_fits; view.now() < until && until < never) {
+      Reservation& reservation = reservations_.at(job);
+      give_back(reservation);
+      reservation.not_before = until;
+      reserve(view, job, reservation);
+      any = true;
+    }
+  }
+  if (any)
+    compress(view);
+  return any;
 }
 
 void add_conservative(Catalog<Scheduler>& catalog)

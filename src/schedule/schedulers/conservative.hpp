@@ -46,6 +46,7 @@ private:
   void compress(const SchedulerView& view);
   void reserve_for_new_jobs(const SchedulerView& view);
   bool start_due_jobs(SchedulerView& view);
+  bool put_off(SchedulerView& view, const std::vector<JobIndex>& due);
 
   std::size_t depth_;
   std::optional<Availability> plan_; ///< One of these two.
