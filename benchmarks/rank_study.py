@@ -74,6 +74,14 @@ def errors_of_recent_median(jobs_csv: Path) -> Iterator[float]:
         yield abs(start - submit - (statistics.median(recent) if recent else 0))
 
 
+def error_of_scaled_walltimes(jobs_csv: Path) -> float:
+    """The forecast from walltimes, times the factor that suits the whole run best in hindsight."""
+    with jobs_csv.open() as file:
+        rows = (row for row in csv.DictReader(file) if row["starting_time"])
+        pairs = [(float(row["walltime_waiting_time"]), float(row["waiting_time"])) for row in rows]
+    return min(statistics.fmean(abs(step / 20 * told - wait) for told, wait in pairs) for step in range(41))
+
+
 def wait_errors(trace: Path, folder: Path, scheduler: str) -> list[str]:
     summary = run(trace, folder, "--scheduler", scheduler, "--predict-waits")
     walltimes, learned = summary["walltime_wait_error_s"], summary["predicted_wait_error_s"]
@@ -81,6 +89,7 @@ def wait_errors(trace: Path, folder: Path, scheduler: str) -> list[str]:
         summary["mean_wait_s"],
         statistics.fmean(errors_of_recent_median(folder / "jobs.csv")),
         walltimes,
+        error_of_scaled_walltimes(folder / "jobs.csv"),
         learned,
     ]
     return [*(f"{error:,.0f}" for error in errors), f"{learned / walltimes:.2f}" if walltimes else ""]
@@ -97,7 +106,7 @@ def main() -> None:
         parser.error(f"no machine is known for {', '.join(unknown)}")
 
     is_waits = options.study == "waits"
-    columns = ["Zero", "Recent median", "Walltimes", "Predicted", "Ratio"]
+    columns = ["Zero", "Recent median", "Walltimes", "Scaled", "Predicted", "Ratio"]
     if not is_waits:
         columns = ["Slowdown", "Mean wait s", "Longest wait d"]
         columns += ["Jittered slowdown", "Longest wait d"] if options.seeds > 1 else []
