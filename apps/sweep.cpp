@@ -4,20 +4,16 @@
 #include "console.hpp"
 #include "progress_bar.hpp"
 #include "sweep/check.hpp"
+#include "sweep/planned.hpp"
 #include "sweep/slurm.hpp"
+#include "sweep_status.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
 namespace clustersim {
 namespace {
-
-using Status = RunRecord::Status;
-
-constexpr std::size_t most_messages = 10;
 
 /// Ends the process as that signal would have, so that a calling script stops too.
 void obey(int signal)
@@ -59,125 +55,11 @@ WorkLimits limits_of(const Settings& settings)
   WorkLimits limits{settings.flag("slurm") ? 1 : available_cores(), never, settings.flag("summaries-only")};
   if (settings.has("jobs"))
     limits.processes = static_cast<int>(settings.integer("jobs", 1, 1000));
-  if (settings.has("time-limit") && (limits.time_limit = settings.quantity("time-limit", Dimension::time)) <= 0)
+  if (settings.has("time-limit"))
+    limits.time_limit = settings.quantity("time-limit", Dimension::time);
+  if (limits.time_limit <= 0)
     throw InputError("--time-limit must be above 0");
   return limits;
-}
-
-/// The plan of a spec, with the point of each row.
-struct Planned {
-  Planned(const SweepSpec& spec, Identities& identities) : plan{spec.varied()}
-  {
-    std::set<std::vector<std::string>> seen; // A policy that lacks a varied parameter is run once.
-    for (std::size_t index = 0; index < spec.size(); ++index) {
-      const SweepSpec::Point point = spec.point(index);
-      if (!seen.insert(point.labels).second)
-        continue;
-      plan.rows.push_back({identities.of(point.run), point.labels});
-      points.push_back(index);
-    }
-  }
-
-  SweepPlan plan;
-  std::vector<std::size_t> points;
-};
-
-/// Says once what many runs say.
-void print_tally(const std::vector<std::string>& messages, const char* what)
-{
-  std::map<std::string, std::size_t> counts;
-  for (const std::string& message : messages)
-    ++counts[message];
-  std::vector<std::string> lines;
-  for (const auto& [message, count] : counts)
-    if (lines.size() < most_messages)
-      lines.push_back(fmt::format("{}{}: {}", count_of(count, "run"), what, message));
-  if (counts.size() > most_messages)
-    lines.push_back("the sweep's folder has " + count_of(counts.size() - most_messages, "more such message"));
-  print_warnings(lines);
-}
-
-/// Tells how far the sweep is, and with `collects` writes its tables. Returns how many runs are neither done nor
-/// queued.
-std::size_t take_stock(const Settings& settings, const SweepFolder& folder, const SweepPlan& plan,
-                       const std::set<std::string>& queued, bool collects)
-{
-  std::vector<RunRecord> records = folder.records(plan);
-  std::map<Status, std::size_t> counts;
-  std::size_t in_queue = 0;
-  std::vector<std::string> failures;
-  std::vector<std::string> warnings;
-  for (std::size_t row = 0; row < records.size(); ++row) {
-    warnings.insert(warnings.end(), records[row].warnings.begin(), records[row].warnings.end());
-    if (records[row].status != Status::done && queued.contains(plan.rows[row].run)) {
-      records[row] = {};
-      ++in_queue;
-    } else if (++counts[records[row].status]; !records[row].message.empty()) {
-      failures.push_back(records[row].message);
-    }
-  }
-  if (collects)
-    print_warnings(folder.publish(plan, records));
-  print_tally(warnings, "");
-  print_tally(failures, " failed");
-  if (counts[Status::timed_out] > 0)
-    print_warnings({"runs that timed out are tried again only with a longer --time-limit"});
-  if (counts[Status::pending] > 0 && std::filesystem::exists(folder.path() / "slurm"))
-    print_warnings(
-        {"runs that are still to do are in no task; one that was cancelled, or passed its --time or memory, says so "
-         "in " +
-         (folder.path() / "slurm/*.log").string()});
-  if (!settings.flag("quiet"))
-    print(fmt::format("{}: {} done, {} failed, {} timed out, {} queued, {} to do\n{}", count_of(records.size(), "run"),
-                      with_commas(counts[Status::done]), with_commas(counts[Status::failed]),
-                      with_commas(counts[Status::timed_out]), with_commas(in_queue),
-                      with_commas(counts[Status::pending]),
-                      collects ? "Results in " + (folder.path() / "results.csv").string() + "\n" : ""));
-  return records.size() - counts[Status::done] - in_queue;
-}
-
-void fail_for(std::size_t unfinished)
-{
-  if (unfinished > 0)
-    throw Error(count_of(unfinished, "run") + " did not finish");
-}
-
-void wait_for_slurm(const Settings& settings, const SweepFolder& folder)
-{
-  ProgressBar bar("the queued runs");
-  std::size_t most = 0;
-  // Slurm's manual asks that squeue not be called in a tight loop.
-  for (unsigned calls = 0; const std::size_t left = queued_runs(folder, false).size(); ++calls) {
-    most = std::max(most, left);
-    if (!settings.flag("quiet") && ProgressBar::can_show())
-      bar.update(1 - static_cast<double>(left) / static_cast<double>(most));
-    sleep(std::min(1 + calls / 10, 60U));
-  }
-}
-
-void show_status(Settings& settings)
-{
-  std::optional<SweepSpec> spec;
-  if (std::error_code ignored;
-      settings.has("spec") && !settings.has("out") && std::filesystem::is_directory(settings.text("spec"), ignored))
-    settings.set("out", settings.all("spec"), "SPEC");
-  else if (settings.has("spec"))
-    spec.emplace(settings.text("spec"), settings);
-  SweepFolder folder(settings.text("out"));
-  folder.read_plan();
-  if (settings.flag("wait"))
-    wait_for_slurm(settings, folder);
-  const bool is_writable = access(folder.path().c_str(), W_OK) == 0;
-  const bool collects = is_writable && folder.lock(false);
-  const SweepPlan plan = folder.read_plan();
-  if (Identities identities; spec && Planned(*spec, identities).plan.rows != plan.rows)
-    print_warnings(
-        {"the spec, an input or the program has changed; this is the status of the sweep as it was started"});
-  if (is_writable && !collects)
-    print_warnings({"a sweep is at work in this folder, and will collect the results itself"});
-  const std::size_t unfinished = take_stock(settings, folder, plan, queued_runs(folder, collects), collects);
-  if (settings.flag("wait"))
-    fail_for(unfinished);
 }
 
 void list_runs(const SweepPlan& plan, const SweepFolder& folder, const std::set<std::string>& queued, const Work& work)

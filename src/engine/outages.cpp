@@ -34,7 +34,7 @@ Outages::Outages(const Platform& platform, const Options& options, Seconds unix_
   if (std::cmp_greater(std::ranges::count(events.outages, Kind::maintenance, &Outage::kind), most_windows))
     throw InputError("the events are past the limit of " + count_of(most_windows, "maintenance window"));
   are_possible_ = are_random() || !events.outages.empty() || !platform.downtimes.empty();
-  were_listed_ = !events.outages.empty() || !platform.downtimes.empty();
+  are_unused_ = !events.outages.empty() || !platform.downtimes.empty();
   if (start == never)
     return;
   // A trace whose own clock shows Unix times needs no shift, and has an origin of 0.
@@ -76,6 +76,7 @@ Outages::Losses Outages::advance(Seconds now)
       continue;
     }
     begin(due, losses);
+    are_unused_ = false;
     if (const Outage& last = due.outage; due.period < never)
       add({last.kind, instant_after(last.begin, due.period), instant_after(last.end, due.period), last.nodes},
           due.period);
@@ -135,7 +136,7 @@ void Outages::refresh()
 
 void Outages::finish(Results& results)
 {
-  if (were_listed_ && begun_.empty() && !results.jobs.empty())
+  if (are_unused_ && !results.jobs.empty())
     results.warnings.push_back(
         fmt::format("no event or state profile takes a node out of service during the run, which begins at time {}",
                     format_number(start_)));

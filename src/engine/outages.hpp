@@ -59,7 +59,7 @@ private:
   Random random_;
   Seconds next_random_ = never;
   bool are_possible_ = false;
-  bool were_listed_ = false;
+  bool are_unused_ = false; ///< There are events or profiles, and none has begun.
 
   std::multimap<Seconds, Pending> pending_;
   std::multimap<Seconds, Pending> under_way_; ///< By their end.

@@ -82,7 +82,8 @@ void Reservation::pass_maintenance()
 {
   for (auto next = ends_.upper_bound({cursor_, ~JobIndex{0}});;) {
     avoided_ = allocator_.blocked(*job_, cursor_);
-    if ((offer_ = find(spare())))
+    offer_ = find(spare());
+    if (offer_)
       return;
     const Seconds window_end = next_window_end(allocator_.outages()->windows(), cursor_);
     if (next != ends_.end() && next->first <= window_end)

@@ -84,7 +84,9 @@ bool SweepFolder::lock(bool waits)
 {
   make_folder(folder_);
   const fs::path file = folder_ / "sweep.lock";
-  if (lock_ < 0 && (lock_ = open(file.c_str(), O_RDWR | O_CREAT, 0666)) < 0)
+  if (lock_ < 0)
+    lock_ = open(file.c_str(), O_RDWR | O_CREAT, 0666);
+  if (lock_ < 0)
     fail_at(file.string(), 0, fmt::format("cannot write the file: {}", std::strerror(errno)));
   // Some shared file systems have no locks. Two sweeps then repeat or disturb each other's runs, but keep no wrong one.
   return flock(lock_, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0 || errno != EWOULDBLOCK;

@@ -58,7 +58,8 @@ function showEffect(parent, metric, option, allSeries, heldText) {
     low > 0 && high / low > 50
       ? logAxis(metric.title, metric.quantity, [low, high])
       : linearAxis(metric.title, metric.quantity, [low < high / 2 ? Math.min(0, low) : low - (high - low) / 20, high]);
-  const legend = [...series.filter(({ label }) => label), ...(heldText ? [{ label: `with ${heldText}` }] : [])];
+  const shown = series.filter((one) => one.label && one.points.length);
+  const legend = [...shown, ...(heldText ? [{ label: `with ${heldText}` }] : [])];
   const marks = figure.draw(numericAxis ?? bandAxis(option.name, option.labels), yAxis, legend);
   // Series that meet at a named value stand side by side there.
   if (!numericAxis)

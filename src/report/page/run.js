@@ -33,7 +33,9 @@ function showHeadline(page, { summary, config }, metrics) {
   for (const { key, title, quantity } of metrics.filter(({ isMain }) => isMain)) {
     const card = list.append("div");
     card.append("dt").text(title);
-    card.append("dd").text(formatValue(quantity, summary[key], 3));
+    // These two are mostly just off 1, which three digits would hide.
+    const digits = ["availability", "mean_attempts"].includes(key) ? 5 : 3;
+    card.append("dd").text(formatValue(quantity, summary[key], digits));
   }
 }
 

@@ -195,7 +195,8 @@ Seconds Conservative::earliest(const SchedulerView& view, JobIndex job, Reservat
     reservation.not_before = clear_from(view, job, view.now());
   for (Seconds from = reservation.not_before; from < held_from;) {
     const Seconds start = plan_->earliest(parts, reservation.duration, held_from, from);
-    if (start == from || start == held_from || (from = clear_from(view, job, start)) == start)
+    from = start == from || start == held_from ? start : clear_from(view, job, start);
+    if (from == start)
       return start;
   }
   return held_from;

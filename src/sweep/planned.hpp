@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sweep/folder.hpp"
+#include "sweep/identity.hpp"
+
+#include <set>
+
+namespace clustersim {
+
+/// The plan of a spec, with the point of each row.
+struct Planned {
+  Planned(const SweepSpec& spec, Identities& identities) : plan{spec.varied()}
+  {
+    std::set<std::vector<std::string>> seen; // A policy that lacks a varied parameter is run once.
+    for (std::size_t index = 0; index < spec.size(); ++index) {
+      const SweepSpec::Point point = spec.point(index);
+      if (!seen.insert(point.labels).second)
+        continue;
+      plan.rows.push_back({identities.of(point.run), point.labels});
+      points.push_back(index);
+    }
+  }
+
+  SweepPlan plan;
+  std::vector<std::size_t> points;
+};
+
+} // namespace clustersim
