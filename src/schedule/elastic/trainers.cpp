@@ -151,6 +151,7 @@ Watts Trainers::arrange(Seconds now, const NodeSet& free, Watts spare, const Dra
   const bool jobs_changed = advance(now);
   const bool nodes_changed = std::exchange(free_, intersection(free, usable_)) != free_;
   std::vector<NodeSet> nodes;
+  nodes.reserve(running_.size());
   for (const std::size_t job : running_)
     nodes.push_back(trainers_[job].nodes);
   Watts power = jobs_changed || nodes_changed || spare > limit_ ? never : draw_of(nodes, draw);
