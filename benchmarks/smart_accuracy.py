@@ -97,6 +97,11 @@ def autoregression(taught: Inputs, asked: Inputs) -> torch.Tensor:
     return torch.exp(asked.base[:, 0] + ratios / smart.network.RATIO_SCALE)
 
 
+def recent_median(data: smart.Iterations, count: int) -> torch.Tensor:
+    windows, known = data.windows()
+    return data.time[windows].masked_fill(~known, torch.nan)[:, :count].nanquantile(0.5, dim=1)
+
+
 def pooled_counters(data: smart.Iterations) -> torch.Tensor:
     pairs = zip(data.places, data.counters, strict=True)
     return torch.stack([(place.pools @ counters.float()).flatten() for place, counters in pairs])
@@ -126,6 +131,7 @@ def score_next_iteration(cache: Path) -> None:
     blind = [Inputs(part, torch.zeros(len(part), 1)) for part in parts]
     print_row("The last value", test.time)
     print_row("The mean so far", training.running_mean(test))
+    print_row("The median of the last 8 times", recent_median(test, 8))
     print_row("Linear autoregression", autoregression(blind[0], blind[2]))
     torch.manual_seed(1)
     spatial = training.train_spatial(parts[0], training.GRAPH_STEPS)

@@ -104,7 +104,8 @@ def test_no_prediction_depends_on_a_later_iteration(folder):
 def test_it_learns_a_period_that_the_last_value_and_the_mean_miss(folder):
     data = smart.read_exports([folder / "run1"])
     data.time = data.ideal * (2 + data.seen % 2)
-    errors = smart.evaluate(smart.train(data, data, graph_steps=2, steps=80), data)
+    validation = dataclasses.replace(data, time=data.ideal * (3 - data.seen % 2))
+    errors = smart.evaluate(smart.train(data, validation, graph_steps=2, steps=80), data)
     assert errors["smart"] < min(errors["last"], errors["mean"]) / 4
 
 
@@ -134,7 +135,7 @@ def test_both_variants_run_inside_hybrid(folder):
 )
 def test_a_model_that_cannot_be_used_is_refused(folder, change, message):
     file = changed(folder, change)
-    with pytest.raises(clustersim.InputError, match=f"changed.json: .*({message})"):
+    with pytest.raises(clustersim.InputError, match=f"changed.json.*({message})"):
         run(folder, 5, network=native(file))
     with pytest.raises(clustersim.InputError, match=f"changed.json: .*({message})"):
         run(folder, 5, network="hybrid", predictor=smart.SmartPredictor(file))
@@ -153,3 +154,13 @@ def test_a_damaged_export_is_refused(folder, tmp_path, name, change, message):
     file.write_text(change(file.read_text()))
     with pytest.raises(clustersim.InputError, match=f"{name}: .*{message}"):
         smart.read_exports([file.parent])
+
+
+def test_a_copy_of_a_run_neither_validates_nor_tests(folder, tmp_path):
+    first, second, copy = str(folder / "run1"), str(folder / "run2"), str(tmp_path / "copy")
+    shutil.copytree(first, copy)
+    for runs in ([first, copy], [first, second, "--test", copy]):
+        with pytest.raises(SystemExit, match=r"copy has the same iteration times as .*run1"):
+            main([*runs, "--out", str(tmp_path / "m.json"), *FEW_STEPS])
+    with pytest.raises(clustersim.InputError, match=r"validation run 1 has the same .* as training run 2"):
+        smart.train(smart.read_exports([second, first]), smart.read_exports(copy))

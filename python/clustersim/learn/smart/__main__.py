@@ -7,6 +7,7 @@ from pathlib import Path
 from clustersim import InputError
 
 from . import evaluate, read_exports, train
+from .data import refuse_repeats
 from .training import GRAPH_STEPS, STEPS
 
 
@@ -34,9 +35,11 @@ def main(arguments: list[str] | None = None) -> None:
             raise InputError(f"{options.out}: --out must not be inside an exported run, whose files it could replace")
         held = max(1, len(options.runs) // 5)
         test = read_exports(options.test) if options.test else None
+        training, validation = read_exports(options.runs[:-held]), read_exports(options.runs[-held:])
+        refuse_repeats([training, validation, *([test] if test else [])], options.runs + options.test)
         model = train(
-            read_exports(options.runs[:-held]),
-            read_exports(options.runs[-held:]),
+            training,
+            validation,
             language_model=options.language_model,
             graph_steps=options.graph_steps,
             steps=options.steps,

@@ -1,6 +1,7 @@
 """The graph of ports, and the iterations that `--export-iterations` wrote."""
 
 import csv
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -97,6 +98,10 @@ class Iterations:
     def __len__(self) -> int:
         return len(self.counters)
 
+    def digests(self) -> list[str]:
+        """For each run, one of its iterations' times. A copy or an exact repetition of the run has the same."""
+        return [hashlib.sha256(self.time[self.run == run].numpy().tobytes()).hexdigest() for run in self.run.unique()]
+
     def windows(self) -> tuple[Tensor, Tensor]:
         """For each row: those of its job's last iterations, the latest first, and which of them there were."""
         back = torch.arange(HISTORY)
@@ -139,8 +144,18 @@ def _read_counters(file: Path, rows: list[dict[str, str]], ports: int) -> Tensor
     return counters
 
 
-def read_exports(folders: Iterable[str | Path]) -> Iterations:
+def refuse_repeats(parts: Iterable[Iterations], names: Iterable[object]) -> None:
+    """`names` has one for each run of the parts."""
+    first: dict[str, object] = {}
+    for digest, name in zip((digest for part in parts for digest in part.digests()), names, strict=True):
+        if digest in first:
+            raise InputError(f"{name} has the same iteration times as {first[digest]}; give runs that differ")
+        first[digest] = name
+
+
+def read_exports(folders: str | Path | Iterable[str | Path]) -> Iterations:
     """Each folder is one run of `--network packet --export-iterations FOLDER`, all on one platform."""
+    folders = [folders] if isinstance(folders, str | Path) else list(folders)
     graph = None
     counters: list[Tensor] = []
     places: list[Place] = []

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from clustersim import InputError
 
-from .data import Iterations
+from .data import Iterations, refuse_repeats
 from .model import Model, Tuner
 from .network import RATIO_SCALE, Reader, Spatial, Temporal, ratios_of
 
@@ -165,6 +165,10 @@ def train(
         raise InputError("the validation runs had another network than the training runs")
     if not (training.left.any() and validation.left.any()):
         raise InputError("both the training and the validation runs need a job of at least two iterations")
+    parts = {"training": training, "validation": validation}
+    refuse_repeats(
+        parts.values(), (f"{name} run {int(n) + 1}" for name, part in parts.items() for n in part.run.unique())
+    )
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         reader = Reader(language_model) if language_model else None
