@@ -181,6 +181,21 @@ TEST_CASE("Slurm's and Batsim's names are understood")
   CHECK(batsim.jobs[0].walltime == never);
 }
 
+TEST_CASE("columns that give a runtime away are hidden from policies")
+{
+  const auto is_hidden = [](const std::string& name) {
+    const Job job = read_text("submit,runtime,nodes," + name + "\n0,9,1,7\n").jobs.at(0);
+    return job.field(name) == "7" && job.fields[name].empty();
+  };
+  for (const char* name : {"ru_wallclock", "ru_utime", "ru_stime", "cput", "core_seconds", "node_seconds",
+                           "cpu_seconds", "run_secs", "queue_time", "su_charged"}) {
+    INFO(name);
+    CHECK(is_hidden(name));
+  }
+  for (const char* name : {"cpu_type", "charge_code", "dependency"})
+    CHECK_FALSE(is_hidden(name));
+}
+
 TEST_CASE("Slurm's fields mean in a table what they mean in sacct's output")
 {
   const Workload workload = read_text(

@@ -70,11 +70,12 @@ bool tells_outcome(std::string_view name)
   // Short words would turn up inside others, as "end" does in "dependency".
   static const auto words = split_words(
       "state status end ended start started wait used usage actual result reason "
-      "power rss stretch error killed");
+      "power rss stretch error killed cput utime stime charged");
   static const auto parts = split_words(
       "jobstate elapsed runtime duration execution exit returncode energy success fail finish complet outcome "
       "turnaround slowdown waiting cputime totalcpu usercpu systemcpu avecpu averss maxrss vmsize maxdisk avedisk "
-      "tresusage corehours nodehours cpuhours gpuhours efficiency utilization nodelist allocatedresources suspended");
+      "tresusage corehours nodehours cpuhours gpuhours efficiency utilization nodelist allocatedresources suspended "
+      "ruwallclock coresec nodesec cpusec gpusec runsec queuetime");
   const std::string key = column_key(name);
   const auto is_in_key = [&](std::string_view part) { return key.find(part) != std::string::npos; };
   const auto own_words = column_words(name);
