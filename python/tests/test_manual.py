@@ -59,9 +59,10 @@ def test_the_stub_has_the_extensions_names_and_parameters():
                 if not node.name.startswith("_"):
                     yield node.name, classes[node.name]
             elif isinstance(node, ast.FunctionDef):
-                parameters = [argument.arg for argument in node.args.args if argument.arg != "self"]
+                parameters = [one.arg for one in node.args.args + node.args.kwonlyargs if one.arg != "self"]
+                defaults = node.args.defaults + [value for value in node.args.kw_defaults if value]
                 is_property = "property" in map(ast.unparse, node.decorator_list)
-                yield node.name, None if is_property else (parameters, len(node.args.defaults))
+                yield node.name, None if is_property else (parameters, len(defaults))
 
     def found(owner):
         for name, member in vars(owner).items():
