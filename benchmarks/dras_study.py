@@ -13,7 +13,8 @@ import torch
 from clustersim.learn import dras, irl
 from clustersim.learn.rollouts import Model, Task
 
-HEURISTICS = ["easy", "easy:order=sjf", "easy:order=wfp", "easy-plus-plus", "rank"]
+HEURISTICS = ["easy", "easy:order=sjf", "easy:order=wfp", "easy-plus-plus", "rank:max_wait=none"]
+SMALLEST_AREA = {"score": 0, "weights": {"nodes": -1, "walltime": -1}}
 SLOWDOWN = "mean_bounded_slowdown"
 
 
@@ -22,6 +23,13 @@ def score_difference(task: Task, file: Path, network: dras.Network) -> float:
     choices = task.play(scorer, record=True).choices
     native = scorer.scores(choices.rows, choices.counts, choices.levels, task.nodes)
     return float(np.abs(native - network(choices).detach().numpy()).max())
+
+
+def agreement(task: Task, teacher: Path, tree: Path) -> float:
+    """The share of the tree's picks to which its teacher also gives the highest score."""
+    choices = task.play(Model.load(tree, "tree").scorer(), record=True).choices
+    scores = Model.load(teacher, "dras").scorer().scores(choices.rows, choices.counts, choices.levels, task.nodes)
+    return float(np.mean(scores[choices.first_rows + choices.picks] == np.maximum.reduceat(scores, choices.first_rows)))
 
 
 def main() -> None:
@@ -57,7 +65,11 @@ def main() -> None:
 
     rows = {f"`{name}`": [name] for name in HEURISTICS}
     guard = f",max_wait={options.max_wait}"
-    rows[f"`easy:order=sjf{guard}`"] = ["easy:order=sjf" + guard]
+    rows |= {f"`{spec}`": [spec] for spec in ("easy:order=sjf" + guard, "rank:" + guard[1:])}
+    untrained = options.out / "smallest-area.json"
+    Model("tree", {"levels": [SMALLEST_AREA] * 2}, {}, {}).save(untrained)
+    rows["Smallest nodes x walltime first"] = [f"tree:model={untrained}"]
+    rows[f"Smallest first, with `{guard[1:]}`"] = [f"tree:model={untrained}{guard}"]
     for title, kind, name in (
         ("policy gradient", "dras", "pg"),
         ("from it", "tree", "tree"),
@@ -66,7 +78,11 @@ def main() -> None:
         specs = [f"{kind}:model={trained(name, seed)}" for seed in range(1, options.seeds + 1)]
         rows[f"`{kind}`, {title}"] = specs
         if name == "pg":
-            rows[f"The same with `{guard[1:]}`"] = [spec + guard for spec in specs]
+            rows[f"Policy gradient, with `{guard[1:]}`"] = [spec + guard for spec in specs]
+
+    unseen = Task(options.platform, options.trace, from_=middle, held_out=0)
+    shares = [agreement(unseen, trained("pg", seed), trained("tree", seed)) for seed in range(1, options.seeds + 1)]
+    print("The trees pick as their teachers would in", ", ".join(f"{share:.0%}" for share in shares), "of their states")
 
     def run(spec: str, **more: int) -> dict[str, float]:
         return clustersim.simulate(options.platform, second_half, scheduler=spec, **more).summary

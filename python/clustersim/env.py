@@ -1,6 +1,7 @@
 """A Gymnasium environment in which the agent is the scheduler. docs/gymnasium.md is the manual."""
 
 import atexit
+import datetime
 import numbers
 import operator
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import Error, InputError, warn
+from ._inputs import option_texts
 from ._results import Results
 from ._run import File, Trace
 
@@ -21,6 +23,7 @@ MACHINE_FEATURES = FEATURES[_core.JOB_FEATURE_COUNT :]
 REWARDS = ("slowdown", "wait", "idle", "dras")
 
 Observation = NDArray[np.float32]
+Guard = str | float | datetime.timedelta | None
 
 # By the number of candidates. Gymnasium's `sample(mask)` takes int8 only.
 _MASKS = np.tri(WINDOW + 1, WINDOW, -1, dtype=np.int8)
@@ -33,13 +36,19 @@ _NOT_FOR_EPISODES = {
 }
 
 
+def guard_text(max_wait: Guard) -> str | None:
+    """As the schedulers' `max_wait` takes it, or None for no guard."""
+    text = "none" if max_wait is None else option_texts("max_wait", max_wait, False, False)[0].decode(errors="replace")
+    return None if text.lower() in ("none", "inf") else text
+
+
 def open_episodes(
-    platform: File | _core.Platform | None, trace: "Trace | None", max_wait: str | float | None, options: dict[str, Any]
+    platform: File | _core.Platform | None, trace: "Trace | None", max_wait: Guard, options: dict[str, Any]
 ) -> _core.Episodes:
     for name, value in options.items():
         if (reason := _NOT_FOR_EPISODES.get(name.replace("-", "_"))) and value is not None:
             raise InputError(f"the option {name} does not apply here: {reason}")
-    return _core.Episodes(platform, trace, options, None if max_wait in (None, "none") else str(max_wait))
+    return _core.Episodes(platform, trace, options, guard_text(max_wait))
 
 
 def _whole_number(name: str, value: Any, least: int, most: int) -> int:
@@ -63,7 +72,7 @@ class SchedulingEnv(gymnasium.Env[Observation, Any]):
         *,
         episode_jobs: int | None = 1000,
         reward: str = "slowdown",
-        max_wait: str | float | None = None,
+        max_wait: Guard = None,
         render_mode: None = None,
         **options: Any,
     ) -> None:
@@ -76,6 +85,10 @@ class SchedulingEnv(gymnasium.Env[Observation, Any]):
         self._length = self._episodes.jobs
         if episode_jobs is not None:
             self._length = min(_whole_number("episode_jobs", episode_jobs, 1, 2**31), self._length)
+        if self._episodes.trims and self._length < self._episodes.jobs:
+            raise InputError(
+                "warm_up and cool_down need episode_jobs=None: they could leave a sampled episode no job to measure"
+            )
         self._reward = REWARDS.index(reward)
         self._has_seed = options.get("seed") is not None or self._episodes.seed != 1
         self._start: tuple[int, int, int, int] | None = None  # Of the episode that is under way.
@@ -127,10 +140,11 @@ class SchedulingEnv(gymnasium.Env[Observation, Any]):
         return mask
 
     def features(self) -> NDArray[np.float32]:
-        """A row of FEATURES for each candidate, in nodes and seconds."""
+        """A row of FEATURES for each candidate, in nodes and seconds. An episode without a choice has one of zeros."""
         if not self._episodes.is_live:
             self._resume()
-        return self._episodes.features().reshape(-1, len(FEATURES))
+        rows = self._episodes.features().reshape(-1, len(FEATURES))
+        return rows if len(rows) else np.zeros((1, len(FEATURES)), np.float32)
 
     def results(self) -> Results:
         """Of the last episode that ended."""

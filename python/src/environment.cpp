@@ -75,6 +75,7 @@ public:
   std::size_t jobs() const { return jobs_.size(); }
   int nodes() const { return platform_.node_count(); }
   std::uint64_t seed() const { return options_.seed; }
+  bool trims() const { return options_.warm_up > 0 || options_.cool_down > 0; }
   bool is_live() const { return episode_ != nullptr; }
 
   /// Frees the process's one simulation.
@@ -289,6 +290,7 @@ const Bindings bindings([](py::module_& module) {
       .def_property_readonly("jobs", &Episodes::jobs)
       .def_property_readonly("nodes", &Episodes::nodes)
       .def_property_readonly("seed", &Episodes::seed)
+      .def_property_readonly("trims", &Episodes::trims)
       .def_property_readonly("is_live", &Episodes::is_live)
       .def_property_readonly("feature_scales",
                              [](const Episodes& episodes) {

@@ -1,4 +1,6 @@
 import copy
+import datetime
+import math
 import os
 import pickle
 import warnings
@@ -115,6 +117,23 @@ def test_the_seed_draws_the_episode_and_max_wait_overrules_the_agent():
     assert len(rewards) == 1 and info["summary"]["mean_wait_s"] == easy
 
 
+def test_max_wait_takes_a_timedelta_and_infinity():
+    guards = ("1h", datetime.timedelta(hours=1), None, math.inf)
+    rewards = [play(SchedulingEnv(**THETA, max_wait=guard), youngest, seed=1)[0] for guard in guards]
+    assert rewards[0] == rewards[1] != rewards[2] == rewards[3]
+
+
+def test_an_episode_without_a_choice_has_one_blank_candidate():
+    env = SchedulingEnv(FOUR_NODES, {"submit": [0, 7200], "nodes": [1, 1], "runtime": [9, 9]}, warm_up="1h")
+    assert env.reset()[1]["action_mask"].sum() == 1
+    assert env.features().tolist() == [[0] * len(FEATURES)]
+
+
+def test_priorities_get_a_warning():
+    with pytest.warns(clustersim.SimulationWarning, match="from sacct"):
+        play(SchedulingEnv(FOUR_NODES, crowded_jobs(1, 8, priority=[1, 2])))
+
+
 def test_an_episode_survives_other_simulations_copies_and_pickles():
     env = SchedulingEnv(**THETA, jitter="1m")
     alone = play(env, youngest, seed=1)[0]
@@ -147,6 +166,8 @@ def test_vector_environments(context):
         ({"reward": "fame"}, "choose from slowdown"),
         ({"episode_jobs": 0}, "episode_jobs is 0"),
         ({"max_wait": "soon"}, "max_wait"),
+        ({"warm_up": "1h"}, "need episode_jobs=None"),
+        ({"cool_down": "1h"}, "need episode_jobs=None"),
         ({"scheduler": "fcfs"}, "the agent is the scheduler"),
         ({"out": "results"}, "write no files"),
         ({"placment": "random"}, "placement"),

@@ -29,6 +29,12 @@ const Kind& kind_of(const ModelFile& file)
       return kind;
     names.emplace_back(kind.name);
   }
+  if (file.kind == "dras" || file.kind == "tree")
+    fail_at(file.name, 0,
+            fmt::format("this model is a scheduler and predicts nothing; run it with --scheduler {}:model=FILE",
+                        file.kind));
+  if (file.kind == "smart")
+    fail_at(file.name, 0, "this model predicts only inside a run, with --network hybrid:predictor=smart,model=FILE");
   fail_at(file.name, 0, unknown_name("kind of model", file.kind, names));
 }
 

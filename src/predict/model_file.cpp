@@ -7,21 +7,28 @@
 
 namespace clustersim {
 
+std::string writer_of(std::string_view kind)
+{
+  if (kind == "dras" || kind == "tree" || kind == "smart")
+    return fmt::format("python -m clustersim.learn.{}", kind == "tree" ? "irl" : kind);
+  return kind.empty() ? "clustersim fit" : fmt::format("clustersim fit {}", kind);
+}
+
 ModelFile read_model_file(const std::filesystem::path& file, std::string_view kind)
 {
   Input input(file);
   JsonFile json(input);
   Json& root = json.root;
   if (!root.is_object() || !root.contains("format_version") || !root.contains("model") || !root["model"].is_string())
-    fail_at(json.name, 0, "this is not a model file; 'clustersim fit' writes those");
+    fail_at(json.name, 0, fmt::format("this is not a model file; '{}' writes those", writer_of(kind)));
   if (const Json& version = root["format_version"];
       !version.is_number_integer() || version < 1 || version > model_format_version)
     throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
                                  json.place_of("format_version"), quote(version.dump()), model_format_version));
   ModelFile model{root["model"].get<std::string>()};
   if (!kind.empty() && model.kind != kind)
-    throw InputError(fmt::format("{}: this is a model of the kind {}, and one from 'clustersim fit {}' is needed",
-                                 json.place_of("model"), quote(model.kind), kind));
+    throw InputError(fmt::format("{}: this is a model of the kind {}, and one from '{}' is needed",
+                                 json.place_of("model"), quote(model.kind), writer_of(kind)));
   model.name = json.name;
   model.checked([&] {
     model.trained_on = std::move(root.at("trained_on"));

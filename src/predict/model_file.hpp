@@ -32,6 +32,8 @@ struct ModelFile {
   }
 };
 
+/// The command that writes models of a kind.
+std::string writer_of(std::string_view kind);
 /// Throws InputError unless it is a model, of a version that can be read, and of `kind` if that is given.
 ModelFile read_model_file(const std::filesystem::path& file, std::string_view kind = {});
 /// Replaces the file whole or not at all.

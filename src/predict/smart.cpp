@@ -364,11 +364,8 @@ std::unique_ptr<Predictor> make_smart(const Arguments& arguments)
     throw InputError(
         "smart needs a model, as in hybrid:predictor=smart,model=FILE; "
         "'python -m clustersim.learn.smart' writes one");
-  const ModelFile file = read_model_file(arguments.text("model"));
+  const ModelFile file = read_model_file(arguments.text("model"), "smart");
   return file.checked([&] {
-    if (file.kind != "smart")
-      throw InputError("this is a model of the kind " + quote(file.kind) +
-                       ", and one from 'python -m clustersim.learn.smart' is needed");
     if (!file.parameters.at("language_model").is_null())
       throw InputError("this model needs a language model, so it runs only in Python, as SmartPredictor");
     return std::make_unique<Smart>(file, arguments.text("answer") == "mean");

@@ -14,7 +14,8 @@ public:
   /// One for each candidate. They last until the next call.
   virtual const std::vector<double>& scores(const Observation& seen) = 0;
 
-  int trained_nodes = 0; ///< The size of the machine that it was trained on, if its file says.
+  int trained_nodes = 0;            ///< The size of the machine that it was trained on, if its file says.
+  Seconds trained_max_wait = never; ///< The guard that it was trained under.
 };
 
 /// `kind` is "dras" or "tree". Both throw InputError.

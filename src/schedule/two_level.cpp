@@ -92,10 +92,24 @@ bool TwoLevelProcess::settle(SchedulerView& view)
       return false;
     }
     const auto forced = forced_pick(view);
-    if (!forced)
+    if (!forced) {
+      warn_of_priorities(view);
       return true;
+    }
     apply(view, *forced);
   }
+}
+
+/// This goes by the values and not by the format, because sacct's also arrive in tables and converted traces.
+void TwoLevelProcess::warn_of_priorities(SchedulerView& view)
+{
+  const auto differs = [&](JobIndex job) { return view.job(job).priority != view.job(candidates_.front()).priority; };
+  if (has_warned_ || std::ranges::none_of(candidates_, differs))
+    return;
+  has_warned_ = true;
+  view.warn(
+      "the policy sees the trace's priorities. Those from sacct include what a job gained by waiting, which is "
+      "hindsight; leave Priority out of such a trace");
 }
 
 void TwoLevelProcess::apply(SchedulerView& view, JobIndex job)

@@ -88,6 +88,7 @@ private:
 
   void catch_up(const SchedulerView& view);
   bool settle(SchedulerView& view);
+  void warn_of_priorities(SchedulerView& view);
   void apply(SchedulerView& view, JobIndex job);
   void list_front(const SchedulerView& view);
   void list_backfills(SchedulerView& view);
@@ -100,6 +101,7 @@ private:
   std::uint32_t arrivals_ = 0;
   std::vector<std::uint32_t> arrival_of_; ///< By job, once it has left the queue.
   std::size_t events_read_ = 0;
+  bool has_warned_ = false;
 
   std::optional<JobIndex> reserved_;
   Leeway leeway_{};

@@ -142,14 +142,46 @@ TEST_CASE("a network's scores follow from its weights")
   CHECK_THAT(scorer->scores(seen), Catch::Approx(Times{2, 2}));
 }
 
+TEST_CASE("a leaf's formula is linear in logarithms and flags")
+{
+  const std::string root = R"({"if": "nodes", "at_most": 3, "else": 7,
+      "then": {"score": 1, "weights": {"nodes": 2, "walltime": -1, "priority": 9, "fits": 0.5}}})";
+  // 2 ln(1 + 3 nodes) and ln(1 + 15 minutes) cancel, and a negative priority counts as 0.
+  const Observation seen{.jobs = {{3, 900, 0, -5, 0, 1}, {1, 0}, {4}}};
+  CHECK_THAT(parse_job_scorer(tree(root, "0"), "tree")->scores(seen), Catch::Approx(Times{1.5, 1 + std::log(4), 7}));
+}
+
+TEST_CASE("a model runs under the guard that it was trained with")
+{
+  const auto starts = [](const char* trained_on, const char* more) {
+    return starts_of(run("tree", model_text("tree", tree(short_first, "0"), trained_on), machine_of(1),
+                         workload_of({{0, 1, 100}, {1, 1, 100}, {2, 1, 10}}), {}, more));
+  };
+  CHECK(starts(R"({"max_wait": "1m"})", "") == Times{0, 100, 200});
+  CHECK(starts(R"({"max_wait": 60})", "") == Times{0, 100, 200});
+  CHECK(starts(R"({"max_wait": "1m"})", ",max_wait=none") == Times{0, 110, 100});
+  CHECK(starts(R"({"max_wait": null})", "") == Times{0, 110, 100});
+}
+
+TEST_CASE("priorities that could sway a policy get a warning")
+{
+  for (const double priority : {5, 6}) {
+    Workload workload = workload_of({{0, 1, 10}, {0, 1, 10}});
+    workload.jobs[0].priority = 5;
+    workload.jobs[1].priority = priority;
+    CHECK(has_warning(run("tree", model_text("tree", tree("0", "0")), machine_of(1), workload), "from sacct") ==
+          (priority != 5));
+  }
+}
+
 TEST_CASE("a model that cannot be used gets one clear error, and one of another machine a warning")
 {
   const std::string good = first_layer(0, 1);
   const auto dras = [&](const std::string& second) { return model_text("dras", network(good, second)); };
   const auto [kind, text, message] = GENERATE_COPY(table<std::string, std::string, std::string>({
       {"dras", dras(good).substr(0, 99), "not valid JSON"},
-      {"dras", "[]", "not a model file"},
-      {"tree", dras(good), "of the kind 'dras', and one of the kind 'tree' is needed"},
+      {"dras", "[]", "not a model file; 'python -m clustersim.learn.dras' writes"},
+      {"tree", dras(good), "of the kind 'dras', and one from 'python -m clustersim.learn.irl' is needed"},
       {"dras", model_text("dras", R"({"features": ["nodes"]})"), "trained on other features"},
       {"dras", dras(""), "level 2 must list 1 to 8 layers"},
       {"dras", dras(R"({"weights": [], "biases": [0]})"), "layer 1 of level 2 must have 12 rows of 1 weight"},
@@ -161,6 +193,9 @@ TEST_CASE("a model that cannot be used gets one clear error, and one of another 
       {"tree", model_text("tree", tree("0", "[]")), "a branch must be a score"},
       {"tree", model_text("tree", tree("0", R"({"if": "runtime"})")), "unknown feature 'runtime'"},
       {"tree", model_text("tree", tree("0", R"({"if": "wait", "at_most": 1, "then": 0})")), "'else'"},
+      {"tree", model_text("tree", tree("0", R"({"score": 0, "weights": {"free_nodes": 1}})")), "feature of a job"},
+      {"tree", model_text("tree", tree("0", R"({"score": 0, "weights": {"wait": 1e308}})")), "a weight beyond"},
+      {"tree", model_text("tree", tree("0", "0"), R"({"max_wait": "soon"})"), "max_wait"},
       {"tree", model_text("tree", tree("0", "0"), R"({"nodes": -1})"), "no machine's size"},
   }));
   const Workload one = workload_of({{0, 1, 1}});

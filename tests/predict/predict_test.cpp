@@ -244,6 +244,8 @@ TEST_CASE("bad data, queries and models are refused")
       {"clustersim predict llm.json caps.csv", "no column gives batch"},
       {"sed '2s/1/2/' llm.json" + edit, "format_version is '2'"},
       {"sed 's/llm-energy/tea/' llm.json" + edit, "unknown kind of model 'tea'"},
+      {"sed 's/llm-energy/tree/' llm.json" + edit, "--scheduler tree:model=FILE"},
+      {"sed 's/llm-energy/smart/' llm.json" + edit, "hybrid:predictor=smart,model=FILE"},
       {"sed 's/\"ad\"/\"xx\"/' llm.json" + edit, "the model is damaged"},
       {"sed 's/160.0,//' caps.json" + edit, "one logarithm for each pair"},
       {"sed 's/\"counter\": \"reads/&x/' runs.json" + edit, "unknown column 'readsx'"},

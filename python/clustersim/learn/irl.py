@@ -7,54 +7,27 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 from clustersim import InputError, _core
-from clustersim.env import FEATURES, JOB_FEATURES
-from clustersim.learn import rollouts
-from clustersim.learn.rollouts import Choices, Floats, Model, Task
+from clustersim._errors import warn
+from clustersim.env import FEATURES
+from clustersim.learn import model_tree, rollouts
+from clustersim.learn.model_tree import Branch
+from clustersim.learn.rollouts import Choices, Model, Task
 
-Branch = float | dict[str, Any]
-
-DEEPEST = 32  # Model files nest 64 levels at most.
-STATES_PER_ROUND = 10_000
+MOST_LEAVES = 48  # Model files nest 64 levels at most.
+STATES_PER_ROUND = 5000
 
 
-def _examples(choices: Choices, teacher: _core.JobScorer, nodes: int) -> tuple[Floats, Floats]:
-    """The target and the weight of each row.
-
-    Only differences within a state decide, so a target is the teacher's score less that of a median job in the same
-    state. That saves the splits that would go to the state's own level. The teacher's favourites weigh most.
-    """
+def _fit(choices: Choices, teacher: _core.JobScorer, nodes: int, leaves: int) -> Branch:
+    """The teacher's favourites weigh most, and so do states in which they would hold many nodes for long."""
     scores = teacher.scores(choices.rows, choices.counts, choices.levels, nodes)
-    medians = choices.rows[choices.first_rows]
-    medians[:, : len(JOB_FEATURES)] = np.median(choices.rows[:, : len(JOB_FEATURES)], axis=0)
-    bases = teacher.scores(medians, np.ones_like(choices.counts), choices.levels, nodes)
     states = np.repeat(np.arange(len(choices)), choices.counts)
     ranks = np.argsort(np.lexsort((-scores, states))) - choices.first_rows[states]
-    return scores - bases[states], 1 / (1 + ranks) ** 2
-
-
-def _fit(choices: Choices, teacher: _core.JobScorer, nodes: int, depth: int, leaves: int, seed: int) -> Branch:
-    if len(choices) == 0:
-        return 0.0
-    targets, weights = _examples(choices, teacher, nodes)
-    regressor = DecisionTreeRegressor(max_depth=depth, max_leaf_nodes=leaves, random_state=seed)
-    tree = regressor.fit(choices.rows, targets, weights).tree_
-    is_whole = (choices.rows == np.floor(choices.rows)).all(axis=0)
-
-    def branch(node: int) -> Branch:
-        if tree.children_left[node] < 0:
-            return float(f"{tree.value[node, 0, 0]:.4g}")
-        feature, threshold = tree.feature[node], tree.threshold[node]
-        return {
-            "if": FEATURES[feature],
-            "at_most": int(np.floor(threshold)) if is_whole[feature] else float(f"{threshold:.6g}"),
-            "then": branch(tree.children_left[node]),
-            "else": branch(tree.children_right[node]),
-        }
-
-    return branch(0)
+    favour = 1 / (1 + ranks) ** 2
+    area = choices.rows[:, FEATURES.index("nodes")] * choices.rows[:, FEATURES.index("walltime")]
+    stakes = np.bincount(states, favour * area.clip(min=1)) / np.bincount(states, favour)
+    return model_tree.fit(choices, scores, favour * stakes[states], leaves)
 
 
 def distil(
@@ -62,8 +35,7 @@ def distil(
     teacher: Model,
     *,
     rounds: int = 5,
-    depth: int = 12,
-    leaves: int = 4096,
+    leaves: int = 8,
     critical: int = 3,
     seed: int = 1,
     log: Callable[[str], object] = lambda _: None,
@@ -73,10 +45,13 @@ def distil(
     Only states with more than `critical` jobs waiting are kept. The result is the round that does best on those jobs.
     """
     rollouts.require_positive(rounds=rounds)
-    if not (1 <= depth <= DEEPEST and leaves >= 2):
-        raise InputError(f"depth is {depth} and leaves {leaves}; a tree needs a depth of 1 to {DEEPEST}, and 2 leaves")
-    if (trained := teacher.trained_on.get("nodes", task.nodes)) != task.nodes:
-        log(f"warning: the teacher was trained on a machine of {trained:,} nodes, and this one has {task.nodes:,}")
+    if not 1 <= leaves <= MOST_LEAVES:
+        raise InputError(f"leaves is {leaves}; it must be from 1 to {MOST_LEAVES}")
+    if departures := task.departures(teacher):
+        warn(
+            f"the teacher was trained on another task ({'; '.join(departures)}), so it may not suit this one, "
+            "and the held-out jobs may be ones that it was trained on"
+        )
     random = np.random.default_rng(seed % 2**64)
     scorer = teacher.scorer()
     played = task.play(scorer, record=True)
@@ -90,11 +65,11 @@ def distil(
         if len(states) == 0:
             raise InputError(f"there is nothing to learn: no choice is made with more than {critical} jobs waiting")
         by_level = (states.take(np.flatnonzero(states.levels == level)) for level in (1, 2))
-        trees = {"levels": [_fit(part, scorer, task.nodes, depth, leaves, seed % 2**32) for part in by_level]}
+        trees = {"levels": [_fit(part, scorer, task.nodes, leaves) for part in by_level]}
         played = task.play(rollouts.scorer_of("tree", trees), record=True)
         results.append((task.cost(played.figures), number, trees))
         log(f"round {number}: mean {task.objective} {results[-1][0]:,.1f}, against {goal:,.1f} for the teacher")
-    settings = {"rounds": rounds, "depth": depth, "leaves": leaves, "critical": critical, "seed": seed}
+    settings = {"rounds": rounds, "leaves": leaves, "critical": critical, "seed": seed}
     return task.model("tree", min(results)[2], settings, teacher=teacher)
 
 
@@ -107,9 +82,21 @@ def _duration(seconds: float) -> str:
     return " ".join(parts if parts and not seconds else [*parts, f"{seconds:g} s"])
 
 
-def _lines(branch: Branch, indent: str, keyword: str = "if") -> Iterator[str]:
-    if not isinstance(branch, dict):
-        yield f"{indent}score {branch:g}"
+def _formula(leaf: Branch) -> str | None:
+    if not isinstance(leaf, dict):
+        return f"score {leaf:g}"
+    if "if" in leaf:
+        return None
+    text = f"score {leaf['score']:g}"
+    for name, weight in leaf["weights"].items():
+        term = name if _core.FEATURE_UNITS[name] == "flag" else f"log({name})"
+        text += f" {'-' if weight < 0 else '+'} {abs(weight):g} {term}"
+    return text
+
+
+def _lines(branch: Any, indent: str, keyword: str = "if") -> Iterator[str]:
+    if formula := _formula(branch):
+        yield indent + formula
         return
     name, limit, sides = branch["if"], branch["at_most"], [branch["then"], branch["else"]]
     unit = _core.FEATURE_UNITS[name]
@@ -118,8 +105,8 @@ def _lines(branch: Branch, indent: str, keyword: str = "if") -> Iterator[str]:
     else:
         test = f"{name} <= {_duration(limit) if unit == 'seconds' else format(limit, ',')}"
     for head, side in zip((f"{keyword} {test}:", "else:"), sides, strict=True):
-        if not isinstance(side, dict):
-            yield f"{indent}{head} score {side:g}"
+        if formula := _formula(side):
+            yield f"{indent}{head} {formula}"
         elif head == "else:":
             yield from _lines(side, indent, "elif")
         else:
@@ -130,10 +117,12 @@ def _lines(branch: Branch, indent: str, keyword: str = "if") -> Iterator[str]:
 def rules(tree: Model) -> str:
     """The trees as text, in nodes and units of time."""
     titles = ("Level 1: start or reserve", "Level 2: backfill")
-    return "\n".join(
-        "\n".join([f"{title} the job with the highest score, and of those the oldest", *_lines(root, "  ")])
-        for title, root in zip(titles, tree.parameters["levels"], strict=True)
-    )
+    lines = []
+    for title, root in zip(titles, tree.parameters["levels"], strict=True):
+        lines += [f"{title} the job with the highest score, and of those the oldest", *_lines(root, "  ")]
+    if any("log(" in line for line in lines):
+        lines.append("log(x) stands for ln(1 + x), with times in minutes")
+    return "\n".join(lines)
 
 
 def main() -> None:
@@ -144,7 +133,6 @@ def main() -> None:
     fit.add_argument("teacher")
     rollouts.add_task_arguments(fit)
     fit.add_argument("--rounds", type=int, help="of DAgger")
-    fit.add_argument("--depth", type=int, help="of each tree, at most")
     fit.add_argument("--leaves", type=int, help="of each tree, at most")
     fit.add_argument("--critical", type=int, help="learn from states with more jobs waiting than this")
     arguments = parser.parse_args()

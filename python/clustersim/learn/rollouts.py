@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustersim import Error, InputError, _core
+from clustersim._inputs import option_texts
 from clustersim._run import File
-from clustersim.env import FEATURES, open_episodes
+from clustersim.env import FEATURES, Guard, guard_text, open_episodes
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -89,6 +90,14 @@ def scorer_of(kind: str, parameters: dict[str, Any]) -> _core.JobScorer:
     return _core.JobScorer(json.dumps(parameters), kind)
 
 
+def _stored(name: str, value: Any) -> bool | str | list[str]:
+    """An option as a model file keeps it, and as a Task takes it again."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    texts = [text.decode(errors="replace") for text in option_texts(name, value, False, True)]
+    return texts[0] if len(texts) == 1 else texts
+
+
 class Task:
     """A trace on a machine, cut by submission into jobs to train on and the share `held_out` after them.
 
@@ -102,7 +111,7 @@ class Task:
         *,
         objective: str = "slowdown",
         held_out: float = 0.2,
-        max_wait: str | float | None = None,
+        max_wait: Guard = None,
         **options: Any,
     ) -> None:
         if str(objective) not in OBJECTIVES:
@@ -113,9 +122,11 @@ class Task:
         self.episodes = open_episodes(platform, trace, max_wait, options)
         self.nodes = self.episodes.nodes
         self.jobs = max(self.episodes.jobs - round(held_out * self.episodes.jobs), 1)
-        self._description = {"trace": Path(trace).name, "jobs": self.jobs, "nodes": self.nodes}
-        self._description |= {"objective": objective, "held_out": held_out, "max_wait": max_wait}
-        self._description["options"] = {name: str(value) for name, value in options.items()}
+        self._description: dict[str, Any] = {"trace": Path(trace).name, "jobs": self.jobs, "nodes": self.nodes}
+        self._description |= {"objective": objective, "held_out": held_out, "max_wait": guard_text(max_wait)}
+        self._description["options"] = {
+            name.replace("-", "_"): _stored(name, value) for name, value in options.items() if value is not None
+        }
         self.easy = self.play(None).figures
 
     def play(
@@ -139,6 +150,18 @@ class Task:
         figures = {key: summary[key] for key in FIGURES}
         rows, *columns = states
         return Rollout(Choices(rows.reshape(-1, len(FEATURES)), *columns), ended.reshape(-1, 3), figures)
+
+    def departures(self, model: Model) -> list[str]:
+        """How this task differs from the one that `model` was trained on, as far as its file says."""
+        theirs, ours = model.trained_on, self._description
+        pairs = {key: (theirs[key], ours[key]) for key in ours if key in theirs and key != "options"}
+        if isinstance(options := theirs.get("options"), dict):
+            pairs |= {name: (options.get(name), ours["options"].get(name)) for name in options | ours["options"]}
+        return [
+            f"{name} was {'not set' if before is None else before} and is {'not set' if now is None else now}"
+            for name, (before, now) in pairs.items()
+            if before != now
+        ]
 
     def cost(self, figures: dict[str, float]) -> float:
         return figures[OBJECTIVES[self.objective]]
@@ -186,6 +209,8 @@ def task_of(arguments: argparse.Namespace, defaults: dict[str, Any]) -> Task:
         if name in (*own, "platform", "trace"):
             raise InputError(f"--option {pair}: this is an argument of its own, and not one of 'clustersim run'")
         options[name] = [*np.ravel(options[name]).tolist(), value] if name in options else value
+    if isinstance(inherited := defaults.get("options"), dict):
+        options = inherited | options
     for name in own:
         if (value := defaults.get(name) if vars(arguments)[name] is None else vars(arguments)[name]) is not None:
             options[name] = value

@@ -10,8 +10,8 @@ torch = pytest.importorskip("torch")
 
 import clustersim  # noqa: E402
 from clustersim.env import SchedulingEnv  # noqa: E402
-from clustersim.learn import dras, irl, rollouts  # noqa: E402
-from clustersim.learn.rollouts import Model, Task  # noqa: E402
+from clustersim.learn import dras, irl, model_tree, rollouts  # noqa: E402
+from clustersim.learn.rollouts import Choices, Model, Task  # noqa: E402
 
 torch.set_num_threads(1)
 
@@ -94,8 +94,23 @@ def test_the_tree_follows_its_teacher(task, trace, trained, tmp_path):
     assert slowdown <= 1.05 * tree.held_out["teacher"]["mean_bounded_slowdown"]
 
 
+def test_the_fit_finds_a_known_tree_whatever_each_state_adds_and_cpp_scores_it_alike():
+    random = np.random.default_rng(1)
+    rows = np.zeros((4000, 12), np.float32)
+    rows[:, 0], rows[:, 1], rows[:, 5] = (random.integers(*ends, 4000) for ends in ((1, 5), (1, 9000), (0, 2)))
+    scores = np.where(rows[:, 0] <= 2, 9 - 2 * np.log1p(rows[:, 1] / 60), np.log1p(rows[:, 0]) + 3 * rows[:, 5])
+    ones = np.ones(1000, int)
+    choices = Choices(rows, 4 * ones, ones, ones, ones)
+    root = model_tree.fit(choices, scores + np.repeat(random.normal(0, 50, 1000), 4), np.ones(4000), 2)
+    assert (root["if"], root["at_most"]) == ("nodes", 2)
+    assert root["then"]["weights"] == pytest.approx({"walltime": -2}, abs=0.02)
+    assert root["else"]["weights"] == pytest.approx({"nodes": 1, "fits": 3}, abs=0.02)
+    native = rollouts.scorer_of("tree", {"levels": [root, 0]}).scores(rows, choices.counts, choices.levels, 4)
+    assert np.ptp(native - scores) < 0.05
+
+
 def test_rules_are_in_nodes_and_units_of_time():
-    small = {"if": "nodes", "at_most": 1024, "then": 2, "else": 1}
+    small = {"if": "nodes", "at_most": 1024, "then": 2, "else": {"score": 1, "weights": {"wait": -2, "fits": 3}}}
     root = {
         "if": "walltime",
         "at_most": 5400,
@@ -106,10 +121,11 @@ def test_rules_are_in_nodes_and_units_of_time():
     assert lines[1:6] + lines[7:] == [
         "  if walltime <= 1 h 30 min:",
         "    if nodes <= 1,024: score 2",
-        "    else: score 1",
+        "    else: score 1 - 2 log(wait) + 3 fits",
         "  elif the job fits: score 0",
         "  else: score -1",
         "  score 0",
+        "log(x) stands for ln(1 + x), with times in minutes",
     ]
 
 
@@ -122,12 +138,16 @@ def test_commands(trace, tmp_path, monkeypatch, capsys):
 
     network, tree = tmp_path / "dras.json", tmp_path / "tree.json"
     options = ["--objective", "wait", "--max-wait", "1h", "--held-out", 0.3, "--option", "first=100"]
+    options += ["--option", "skip-bad-rows"]
     assert "On 30 held-out jobs" in run(dras, FOUR_NODES, trace, "--out", network, "--episodes", 2, *options)
-    assert "On 30 held-out jobs" in run(irl, "distil", network, FOUR_NODES, trace, "--out", tree, *options[-2:])
+    assert "On 30 held-out jobs" in run(irl, "distil", network, FOUR_NODES, trace, "--out", tree)
+    assert json.loads(tree.read_text())["trained_on"]["options"] == {"first": "100", "skip_bad_rows": True}
+    with pytest.warns(clustersim.SimulationWarning, match="first was 100 and is 60.*held-out jobs may be"):
+        run(irl, "distil", network, FOUR_NODES, trace, "--out", tree, "--option", "first=60", "--rounds", 1)
     assert {"objective": "wait", "max_wait": "1h"}.items() <= json.loads(tree.read_text())["trained_on"].items()
     assert "Level 2: backfill" in run(irl, "rules", tree)
     for module, arguments, message in [
-        (irl, ["rules", network], "one of the kind 'tree' is needed"),
+        (irl, ["rules", network], "one from 'python -m clustersim.learn.irl' is needed"),
         (dras, [FOUR_NODES, trace, "--out", tmp_path / "none" / "m.json"], "no model file can be written"),
         (irl, ["distil", network, FOUR_NODES, trace, "--out", network], "is also an input"),
         (dras, [FOUR_NODES, trace, "--out", network, "--option", "held-out=0"], "not one of 'clustersim run'"),

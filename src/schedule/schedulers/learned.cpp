@@ -1,5 +1,6 @@
 // `dras` and `tree`: the two-level process, with its picks made by a model from a file.
 #include "base/limits.hpp"
+#include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "predict/kinds.hpp"
 #include "schedule/built_in.hpp"
@@ -16,15 +17,10 @@ constexpr std::size_t widest_layer = 1024;
 constexpr double largest_weight = 1e9;
 constexpr double leak = 0.01; // PyTorch's default for LeakyReLU.
 
-const char* trainer_of(std::string_view kind)
+std::vector<std::string> feature_names(std::size_t count = choice_features.size())
 {
-  return kind == "dras" ? "python -m clustersim.learn.dras" : "python -m clustersim.learn.irl";
-}
-
-std::vector<std::string> feature_names()
-{
-  std::vector<std::string> names(choice_features.size());
-  std::ranges::transform(choice_features, names.begin(), &ChoiceFeature::name);
+  std::vector<std::string> names(count);
+  std::ranges::transform(std::span(choice_features).first(count), names.begin(), &ChoiceFeature::name);
   return names;
 }
 
@@ -115,7 +111,7 @@ private:
   Vector shared_, inputs_, sums_, scores_;
 };
 
-/// For each level, a regression tree over the features in their own units.
+/// For each level, a tree that tests features in their own units, with a formula in each leaf.
 class Tree : public JobScorer {
 public:
   explicit Tree(const Json& parameters) : roots_{read(levels_of(parameters)[0]), read(levels_of(parameters)[1])} {}
@@ -130,7 +126,10 @@ public:
         const double value = i < job_feature_count ? job[i] : seen.machine[i - job_feature_count];
         node = &node->branches[value <= node->number ? 0 : 1];
       }
-      scores_.push_back(node->number);
+      double score = node->number;
+      for (const auto& [i, weight] : node->weights)
+        score += weight * term(choice_features[i], job[i]);
+      scores_.push_back(score);
     }
     return scores_;
   }
@@ -140,18 +139,45 @@ private:
     double number; ///< A threshold, or the score of a leaf.
     std::size_t feature = 0;
     std::vector<Node> branches = {};
+    std::vector<std::pair<std::size_t, double>> weights = {}; ///< Of a leaf, by feature of the job.
   };
+
+  static double term(const ChoiceFeature& feature, double value)
+  {
+    return feature.unit == ChoiceFeature::Unit::flag ? value : std::log1p(std::max(value, 0.0) / feature.knee());
+  }
+
+  /// Among the first `count` features.
+  static std::size_t find_feature(const std::string& name, std::string_view what, std::size_t count)
+  {
+    const auto features = std::span(choice_features).first(count);
+    const auto found = std::ranges::find(features, name, &ChoiceFeature::name);
+    if (found == features.end())
+      throw InputError(unknown_name(what, name, feature_names(count)));
+    return found - features.begin();
+  }
+
+  static Node read_formula(const Json& entry)
+  {
+    Node leaf{entry.at("score").get<double>()};
+    for (const auto& [name, weight] : entry.at("weights").get<std::map<std::string, double>>()) {
+      expect_intact(std::abs(weight) <= largest_weight, "a leaf has a weight beyond " + format_number(largest_weight));
+      leaf.weights.emplace_back(find_feature(name, "feature of a job", job_feature_count), weight);
+    }
+    return leaf;
+  }
 
   static Node read(const Json& entry)
   {
     if (entry.is_number())
       return {entry.get<double>()};
-    expect_intact(entry.is_object(), "a branch must be a score, or an object with 'if', 'at_most', 'then' and 'else'");
-    const std::string name = entry.at("if");
-    const auto* const feature = std::ranges::find(choice_features, name, &ChoiceFeature::name);
-    if (feature == choice_features.end())
-      throw InputError(unknown_name("feature", name, feature_names()));
-    Node node{entry.at("at_most").get<double>(), static_cast<std::size_t>(feature - choice_features.begin())};
+    expect_intact(entry.contains("if") != entry.contains("score"),
+                  "a branch must be a score, an object with 'score' and 'weights', or one with 'if', 'at_most', "
+                  "'then' and 'else'");
+    if (entry.contains("score"))
+      return read_formula(entry);
+    const std::size_t feature = find_feature(entry.at("if"), "feature", choice_features.size());
+    Node node{entry.at("at_most").get<double>(), feature};
     node.branches.push_back(read(entry.at("then")));
     node.branches.push_back(read(entry.at("else")));
     return node;
@@ -168,14 +194,22 @@ std::unique_ptr<JobScorer> scorer_of(const Json& parameters, std::string_view ki
   return std::make_unique<Tree>(parameters);
 }
 
+std::unique_ptr<JobScorer> scorer_for(const Arguments& arguments)
+{
+  const std::string& kind = arguments.policy();
+  if (arguments.text("model").empty())
+    throw InputError(fmt::format("{0} needs a model, as in {0}:model=FILE; '{1}' writes one", kind, writer_of(kind)));
+  return read_job_scorer(arguments.text("model"), kind);
+}
+
 class Learned : public Scheduler {
 public:
-  explicit Learned(const Arguments& arguments) : process_(arguments.seconds("max_wait")), name_(arguments.policy())
+  explicit Learned(const Arguments& arguments)
+      : name_(arguments.policy()),
+        scorer_(scorer_for(arguments)),
+        process_(lower_case(arguments.text("max_wait")) == "trained" ? scorer_->trained_max_wait
+                                                                     : arguments.seconds("max_wait"))
   {
-    if (arguments.text("model").empty())
-      throw InputError(
-          fmt::format("{0} needs a model, as in {0}:model=FILE; '{1}' writes one", name_, trainer_of(name_)));
-    scorer_ = read_job_scorer(arguments.text("model"), name_);
   }
 
   void schedule(SchedulerView& view) override
@@ -191,26 +225,27 @@ public:
   }
 
 private:
-  TwoLevelProcess process_;
   std::string name_;
   std::unique_ptr<JobScorer> scorer_;
+  TwoLevelProcess process_;
 };
 
 } // namespace
 
 std::unique_ptr<JobScorer> read_job_scorer(const std::filesystem::path& file, std::string_view kind)
 {
-  const ModelFile model = read_model_file(file);
-  if (model.kind != kind)
-    fail_at(model.name, 0,
-            fmt::format("this is a model of the kind {}, and one of the kind '{}' is needed; '{}' writes those",
-                        quote(model.kind), kind, trainer_of(kind)));
+  const ModelFile model = read_model_file(file, kind);
   return model.checked([&] {
     auto scorer = scorer_of(model.parameters, kind);
     if (model.trained_on.contains("nodes")) {
       const Json& nodes = model.trained_on.at("nodes");
       expect_intact(nodes.is_number_integer() && nodes >= 1 && nodes <= limits::nodes, "'nodes' is no machine's size");
       scorer->trained_nodes = nodes;
+    }
+    if (model.trained_on.contains("max_wait") && !model.trained_on.at("max_wait").is_null()) {
+      const Json& guard = model.trained_on.at("max_wait");
+      const std::string text = guard.is_string() ? guard.get<std::string>() : guard.dump();
+      scorer->trained_max_wait = in_context("max_wait", [&] { return parse_quantity(text, Dimension::time); });
     }
     return scorer;
   });
@@ -224,8 +259,9 @@ std::unique_ptr<JobScorer> parse_job_scorer(std::string_view parameters, std::st
 void add_learned(Catalog<Scheduler>& catalog)
 {
   const auto parameters = [](std::string_view kind) {
-    return std::vector<Parameter>{{"model", "", fmt::format("A file from '{}'", trainer_of(kind))},
-                                  {"max_wait", "none", "Jobs that have waited this long go first, oldest first"}};
+    return std::vector<Parameter>{
+        {"model", "", fmt::format("A file from '{}'", writer_of(kind))},
+        {"max_wait", "trained", "Jobs that have waited this long go first, oldest first; by default as in training"}};
   };
   catalog.add<Learned>({"dras", "A trained network picks the jobs to start, reserve and backfill", parameters("dras")});
   catalog.add<Learned>({"tree", "As dras, with a decision tree in place of the network", parameters("tree")});
