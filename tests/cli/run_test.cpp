@@ -67,7 +67,7 @@ TEST_CASE("a failure gives one message and its status, and leaves earlier result
       {run_rules + "--shceduler fcfs", 2, "did you mean '--scheduler'?"},
       {run_rules + "extra", 2, "one argument too many: 'extra'"},
       {run_rules + "--overrun stop", 2, "--overrun: unknown value 'stop'; choose from extend, kill, allow"},
-      {run_rules + "--jitter 1y", 2, "--jitter: unknown unit 'y'"},
+      {run_rules + "--jitter 1q", 2, "--jitter: unknown unit 'q'"},
       {run_rules + "--seed 1.5", 2, "--seed: '1.5' is not a whole number"},
       {"echo '{\n\"sead\": 1}' >c.json; " + run_rules + "--config c.json", 2, "c.json:2: unknown option 'sead'"},
       {"echo '{\n\n\"seed\": }' >c.json; " + run_rules + "--config c.json", 2, "c.json:3: not valid JSON"},

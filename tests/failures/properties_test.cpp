@@ -90,7 +90,7 @@ void add_outages(Case& given, Random& random)
 }
 
 /// Pre-empts and resizes at random, and leaves the rest to a built-in scheduler.
-std::shared_ptr<Scheduler> meddling(std::shared_ptr<Scheduler> inner, Random random)
+std::shared_ptr<Scheduler> meddling(const std::shared_ptr<Scheduler>& inner, Random random)
 {
   return scheduler_of([=, left = 15](SchedulerView& view) mutable {
     for (const JobIndex job : view.running())

@@ -190,7 +190,7 @@ TEST_CASE("what has no effect gets one warning")
   const Cases cases{
       {host("a", "speed_file='x'") + host("b", "speed_file='y'"), "(also in 1 other place)"},
       {host("a", "speed_file='missing.txt'"), "p.xml:2: speed_file is ignored"},
-      {host("a") + "<trace id='t' periodicity='1'>0 1</trace><trace_connect trace='t' element='a'/>",
+      {host("a") + "<trace id='t' periodicity='1'>0 1</trace><trace_connect kind='SPEED' trace='t' element='a'/>",
        "<trace_connect>"},
       {cluster("0", "", prop("global_bw", "1GBps")), "p.xml:3: the prop 'global_bw' is ignored outside"},
       {cluster("0", "", prop("GPUs", "4")), "did you mean 'gpus'?"},
