@@ -2,8 +2,10 @@
 """Measures the share of a sweep of short runs that is spent outside them."""
 
 import argparse
+import contextlib
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -19,16 +21,23 @@ def cpu_seconds(pid: int) -> tuple[float, float]:
     return user + system, children_user + children_system
 
 
+def live_children(pid: int) -> int:
+    count = 0
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        with contextlib.suppress(OSError):  # It has been reaped meanwhile.
+            count += Path(f"/proc/{child}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return count
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--jobs", type=int, nargs="+", default=[100, 1000, 10000], help="sizes of the trace")
+    parser.add_argument("--jobs", type=int, nargs="+", default=[100, 1000, 3000, 10000], help="sizes of the trace")
     options = parser.parse_args()
 
-    print(
-        "| Jobs per run | Wall s | CPU ms per run | The sweep's own CPU s | Outside the runs |\n|--:|--:|--:|--:|--:|"
-    )
+    print("| Jobs per run | Wall s | CPU ms per run | Own CPU s | Outside the runs | CPU not used by runs |")
+    print("|--:" * 6 + "|")
     for jobs in options.jobs:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -40,13 +49,18 @@ def main() -> None:
             sweep = subprocess.Popen(
                 [PROGRAM, "sweep", "spec.json", "--out", "out", "--jobs", str(options.cores), "--quiet"], cwd=folder
             )
-            os.waitid(os.P_PID, sweep.pid, os.WEXITED | os.WNOWAIT)
+            samples = []
+            while not os.waitid(os.P_PID, sweep.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
+                samples.append(live_children(sweep.pid))
+                time.sleep(0.005)
             wall = time.monotonic() - began
             own, runs = cpu_seconds(sweep.pid)
             if sweep.wait() != 0:
                 raise SystemExit("the sweep failed")
-        outside = 1 - runs / (options.cores * wall)
-        print(f"| {jobs:,} | {wall:.1f} | {1000 * runs / options.runs:.1f} | {own:.2f} | {outside:.1%} |", flush=True)
+        outside = 1 - statistics.fmean(samples) / options.cores
+        unused = 1 - runs / (options.cores * wall)
+        per_run = 1000 * runs / options.runs
+        print(f"| {jobs:,} | {wall:.1f} | {per_run:.1f} | {own:.2f} | {outside:.1%} | {unused:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -223,6 +223,8 @@ def train(
     settings = {"episodes": episodes, "episode_jobs": episode_jobs, "learning_rate": learning_rate}
     settings["horizon_s"] = horizon_s
     rollouts.require_positive(**settings)
+    if task.episodes.trims:
+        raise InputError("warm-up and cool-down cannot go with training: they could leave an episode no job to measure")
     random = np.random.default_rng(seed % 2**64)
     sample = task.play(None, range(min(task.jobs, 20_000)), record=True, epsilon=1).choices
     if len(sample) == 0:
