@@ -53,9 +53,10 @@ class _Fit:
         self.state_weights = np.bincount(self.states, self.weights)
         self.scores = self.centred(scores)
         self.terms = _terms(choices.rows)
-        for first, second in itertools.combinations(self.terms.T, 2):
-            if np.array_equal(first, second):  # As walltime and usual_runtime are in a trace without users.
-                second[:] = 0
+        for first, second in itertools.combinations(range(self.terms.shape[1]), 2):
+            # As walltime and usual_runtime are in a trace without users.
+            if np.array_equal(self.terms[:, first], self.terms[:, second]):
+                self.terms[:, second] = 0
         self.means = np.concatenate([[0], self.weights @ self.terms[:, 1:]])
         self.terms -= self.means
 
@@ -76,8 +77,8 @@ class _Fit:
             sums[own] = [np.bincount(self.states[leaf.rows], row, sums.shape[1]) for row in weighted]
         gram -= sums / self.state_weights @ sums.T
         mask = np.broadcast_to(kept, (len(leaves), width)).ravel()
-        gram = gram * np.outer(mask, mask) + RIDGE * np.eye(len(gram))
-        formulas = np.linalg.solve(gram, np.concatenate(moments) * mask).reshape(-1, width)
+        ridged = gram * np.outer(mask, mask) + RIDGE * np.eye(len(gram))
+        formulas = np.linalg.solve(ridged, np.concatenate(moments) * mask).reshape(-1, width)
         residuals = self.scores.copy()
         for leaf, formula in zip(leaves, formulas, strict=True):
             residuals[leaf.rows] -= self.terms[leaf.rows] @ formula
@@ -88,7 +89,8 @@ class _Fit:
         table = np.column_stack([self.terms[leaf.rows], residuals[leaf.rows]]) * self.weights[leaf.rows, None] ** 0.5
         ridge = RIDGE * np.eye(self.terms.shape[1])
         best = (0.0, 0, 0.0)
-        for feature, values in enumerate(self.features[leaf.rows].T):
+        for feature in range(self.features.shape[1]):
+            values = self.features[leaf.rows, feature]
             order = np.argsort(values)
             values, shares = values[order], np.cumsum(self.weights[leaf.rows][order])
             places = np.searchsorted(shares, np.linspace(0, shares[-1], THRESHOLDS + 2)[1:-1])
@@ -109,7 +111,9 @@ class _Fit:
         effects = np.abs(self.solve(leaves)[0]) * np.diagonal(spreads, axis1=1, axis2=2) ** 0.5
         kept = effects > LEAST_EFFECT * (self.weights @ self.scores**2) ** 0.5
         kept[:, 0] = True
-        for leaf, formula in zip(leaves, self.solve(leaves, kept)[0], strict=True):
+        formulas = self.solve(leaves, kept)[0]
+        for number, leaf in enumerate(leaves):
+            formula = formulas[number]
             weights = {name: _rounded(one, 3) for name, one in zip(JOB_FEATURES, formula[1:], strict=True) if one}
             leaf.entry.update(score=_rounded(formula[0] - formula @ self.means, 4), weights=weights)
 
