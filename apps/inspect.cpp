@@ -25,9 +25,7 @@ void inspect(Settings& settings)
         platform.warnings.push_back("--" + option.name + " has no effect on a platform");
     print_warnings(platform.warnings);
     if (settings.has("graphviz")) {
-      Output output(settings.text("graphviz"));
-      output.write(graphviz(dragonfly_of(platform)));
-      output.publish();
+      write_file(settings.text("graphviz"), graphviz(dragonfly_of(platform)));
     }
     if (!settings.has("graphviz") || settings.text("graphviz") != "-")
       print(describe(platform));

@@ -81,14 +81,14 @@ void list_runs(const SweepPlan& plan, const SweepFolder& folder, const std::set<
   output.publish();
 }
 
-void run_here(const Settings& settings, const Work& work, const SweepFolder& folder, const SweepPlan& plan,
-              Identities& identities)
+void run_here(const Settings& settings, const Work& work, const WorkLimits& limits, const SweepFolder& folder,
+              const SweepPlan& plan, Identities& identities)
 {
   int signal = 0;
   try {
     ProgressBar bar("the runs");
     const bool shows_bar = !settings.flag("quiet") && ProgressBar::can_show();
-    signal = do_runs(work, limits_of(settings), folder, identities, [&](std::size_t ended) {
+    signal = do_runs(work, limits, folder, identities, [&](std::size_t ended) {
       if (shows_bar)
         bar.update(static_cast<double>(ended) / static_cast<double>(work.runs.size()));
     });
@@ -154,7 +154,7 @@ void start(Settings& settings)
     folder.remove_drafts();
   folder.publish(plan, folder.records(plan));
   if (!settings.flag("slurm"))
-    return run_here(settings, work, folder, plan, identities);
+    return run_here(settings, work, limits, folder, plan, identities);
 
   submit_runs(work, pack_runs(costs, runs_per_task, limits.processes), limits, passed_on, folder,
               [&](const std::string& job, std::size_t tasks) {

@@ -123,6 +123,7 @@ void Attempts::warn(Results& results, bool has_outages) const
     if (applies)
       results.warnings.push_back(text);
   };
+  static const Seconds default_resize_cost = Options().resize_cost; // Once, since options come with a whole registry.
   const std::size_t resizes = std::ranges::count(attempts_, End::resize, &Attempt::end);
   note(!has_outages &&
            (failures_.on_failure != Failures().on_failure || failures_.max_restarts != Failures().max_restarts),
@@ -130,7 +131,7 @@ void Attempts::warn(Results& results, bool has_outages) const
   note(failures_.mtbf == never && failures_.repair_time != Failures().repair_time,
        "--repair-time has no effect without --mtbf");
   note(restart_cost_ > 0 && resizes == attempts_.size(), "--restart-cost had no effect: no job was restarted");
-  note(resizes == 0 && !has_elastic_jobs_ && resize_cost_ != Options().resize_cost,
+  note(resizes == 0 && !has_elastic_jobs_ && resize_cost_ != default_resize_cost,
        "--resize-cost had no effect: no job was resized");
   const std::size_t spared = std::ranges::count_if(books_, [&](const auto& entry) {
     return may_kill_ && entry.second.would_overrun && results.jobs[entry.first].state == JobState::completed;

@@ -1,5 +1,6 @@
 #include "predict/model_file.hpp"
 
+#include "base/format_version.hpp"
 #include "base/output.hpp"
 #include "base/text.hpp"
 
@@ -21,10 +22,7 @@ ModelFile read_model_file(const std::filesystem::path& file, std::string_view ki
   Json& root = json.root;
   if (!root.is_object() || !root.contains("format_version") || !root.contains("model") || !root["model"].is_string())
     fail_at(json.name, 0, fmt::format("this is not a model file; '{}' writes those", writer_of(kind)));
-  if (const Json& version = root["format_version"];
-      !version.is_number_integer() || version < 1 || version > model_format_version)
-    throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
-                                 json.place_of("format_version"), quote(version.dump()), model_format_version));
+  check_format_version(json, model_format_version);
   ModelFile model{root["model"].get<std::string>()};
   if (!kind.empty() && model.kind != kind)
     throw InputError(fmt::format("{}: this is a model of the kind {}, and one from '{}' is needed",

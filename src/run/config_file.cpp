@@ -1,5 +1,6 @@
 #include "run/config_file.hpp"
 
+#include "base/format_version.hpp"
 #include "base/installation.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -76,10 +77,7 @@ void check_config(const JsonFile& config)
 {
   if (!config.root.is_object())
     fail_at(config.name, 0, R"(a config file is a JSON object, such as {"platform": "theta", "trace": "jobs.swf"})");
-  if (const auto version = config.root.find("format_version"); version != config.root.end())
-    if (!version->is_number_integer() || *version < 1 || *version > result_format_version)
-      throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
-                                   config.place_of("format_version"), quote(version->dump()), result_format_version));
+  check_format_version(config, result_format_version);
 }
 
 std::vector<std::string> config_values(const Option& option, const Json& given, const std::string& origin,
