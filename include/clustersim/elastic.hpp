@@ -28,8 +28,8 @@ struct Elastic {
   std::vector<std::string> warnings = {};
 };
 
-/// Reads CSV with the columns `job_id,app,submit,min_nodes,max_nodes,runs`, of which only `app` is needed. Throws
-/// InputError.
-Elastic read_elastic_jobs(const std::filesystem::path& file);
+/// Reads CSV with the columns `job_id,app,submit,min_nodes,max_nodes,runs`, of which only `app` is needed. Dates that
+/// carry no zone are in `timezone`, or UTC if that is empty. Throws InputError.
+Elastic read_elastic_jobs(const std::filesystem::path& file, const std::string& timezone = {});
 
 } // namespace clustersim

@@ -59,13 +59,13 @@ struct Options {
   /// Jobs submitted this soon after the first submission, or before the last, run but are left out of the means.
   Seconds warm_up = 0;
   Seconds cool_down = 0;
-  bool reveal_runtimes = false; ///< Allows `SchedulerView::exact_runtime`.
+  bool reveal_runtimes = false; ///< Allows `SchedulerView::exact_runtime` and `recorded_start`.
   std::vector<AppModel> apps = {};
   std::string network = "flow";                 ///< How jobs that communicate slow each other down, as for `--network`.
   std::shared_ptr<Predictor> predictor = {};    ///< For "hybrid", in place of one that is named.
   std::filesystem::path export_iterations = {}; ///< A folder for the iteration times and port counters of "packet".
   Choice<Router> router = "ugal";
-  bool share_nodes = false; ///< Jobs smaller than a node may share one, by cores and GPUs.
+  bool share_nodes = false; ///< Jobs smaller than a node may share one, by cores, GPUs and memory.
   PowerCap power_cap = {};
   Choice<PowerPolicy> power_policy = "uniform";
   Seconds sleep_after = never; ///< A node that has been idle for so long goes to sleep.
@@ -77,6 +77,7 @@ struct Options {
   Seconds resize_cost = 20; ///< and one whose nodes change, for so long.
   bool think_times = false; ///< A job of an SWF trace is submitted its think time after its preceding job has ended.
   Elastic elastic = {};
+  Site site = {};
   std::vector<std::shared_ptr<Observer>> observers = {};
   Registry registry = {}; ///< Where policies' names are looked up.
 };

@@ -35,6 +35,8 @@ public:
 
   const std::string& policy() const { return policy_; }
   bool has(std::string_view name) const { return values_.contains(name); }
+  /// By the user, as opposed to by default.
+  bool given(std::string_view name) const { return given_.contains(name); }
   const std::string& text(std::string_view name) const;
   double number(std::string_view name) const;
   /// A whole number from 0; the largest there is for "none".

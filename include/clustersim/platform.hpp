@@ -51,6 +51,7 @@ struct Cluster {
   NodePower power;
   int switches = 0; ///< That draw `switch_power`.
   DevicePower switch_power;
+  Bytes memory = 0; ///< Per node; 0 if it keeps no job out.
 };
 
 /// The file system that all nodes share. A rate of 0 is no limit.

@@ -41,7 +41,8 @@ struct JobResult {
   Seconds finish = never;
   Seconds execution = 0; ///< finish - start, without the rounding of either.
   NodeSet allocation;
-  Label reason; ///< Why it was rejected, or killed before its walltime.
+  Label reason;    ///< Why it was rejected, or killed before its walltime.
+  Label partition; ///< The one that the site gave it, or else the one that it named.
 
   bool ran() const { return finish != never; }
   /// In nodes.
@@ -194,6 +195,8 @@ struct Summary {
   std::optional<double> harvested_share;
   std::optional<double> elastic_efficiency;
   std::optional<Joules> elastic_energy_j;
+  std::optional<std::size_t> jobs_started_late;
+  std::optional<Seconds> mean_lateness_s;
 };
 
 struct Results {
@@ -212,6 +215,7 @@ struct Results {
   std::vector<JobHistory> histories = {};        ///< By JobIndex; empty without outages, dependencies and restarts.
   std::vector<Outage> outages = {};              ///< Those that began before the run ended.
   std::vector<ElasticResult> elastic = {};
+  std::vector<Seconds> recorded_waits = {}; ///< By JobIndex, `never` if not known; empty if the trace records none.
 };
 
 /// Writes the files of docs/results.md into `folder`, which is made if need be. Earlier results there are replaced

@@ -4,6 +4,7 @@
 #include <clustersim/job_list.hpp>
 #include <clustersim/platform.hpp>
 #include <clustersim/results.hpp>
+#include <clustersim/site.hpp>
 
 #include <span>
 #include <string_view>
@@ -25,9 +26,9 @@ enum class Keep {
 
 /// What decides whether a job fits in this run, besides the number of free nodes.
 struct Constraints {
-  bool suitability = false; ///< Nodes differ in cores or GPUs, or jobs are pinned.
+  bool suitability = false; ///< Nodes differ in what they have, or jobs are pinned or kept to partitions.
   bool sharing = false;
-  bool limits = false;     ///< Jobs can be held back although there is room, as by a power cap.
+  bool limits = false;     ///< Jobs can be held back although there is room, by a power cap or the site's limits.
   bool gpu_choice = false; ///< The size of a waiting job can change.
   bool outages = false;    ///< Nodes can fail, be drained or be kept for maintenance.
 
@@ -48,6 +49,8 @@ public:
   /// On the trace's own clock.
   virtual Seconds now() const = 0;
   virtual const Platform& platform() const = 0;
+  /// Empty without `Options::site`.
+  virtual const Site& site() const = 0;
   /// Those that are in service, and that no job holds any part of.
   virtual const NodeSet& free_nodes() const = 0;
   /// Failed or drained, until nobody knows when.
@@ -76,15 +79,20 @@ public:
   virtual Seconds estimate(JobIndex job) const = 0;
   /// How long it runs when nothing slows it. Only with `estimate=exact` or `Options::reveal_runtimes`.
   virtual Seconds exact_runtime(JobIndex job) const = 0;
+  /// When it started on the real machine; empty if the trace does not say. Only with `Options::reveal_runtimes`.
+  virtual std::optional<Seconds> recorded_start(JobIndex job) const = 0;
   /// The bytes that it will read and write if it runs for its estimate; empty if neither trace nor application says.
   virtual std::optional<Bytes> expected_io(JobIndex job) const = 0;
-  /// The nodes, free or not, that have the cores and GPUs that a waiting job needs and that it is allowed on.
+  /// The nodes, free or not, that have what a waiting job needs and that it is allowed on.
   virtual NodeSet suitable_nodes(JobIndex job) const = 0;
   /// The rows of its application's table among which `set_gpus` can choose, by rising count. Empty if it has no choice.
   virtual std::span<const ScalingMeasurement> scaling(JobIndex job) const = 0;
   /// Whether it waits and may start now, under every constraint of the simulation. If so, `start` succeeds.
   virtual bool fits(JobIndex job) const = 0;
   virtual bool fits(JobIndex job, const NodeSet& nodes) const = 0;
+  /// Whether it waits and a limit of the site keeps it from starting, however many nodes are free. Real schedulers
+  /// pass over such a job, and keep no nodes for it.
+  virtual bool is_at_limit(JobIndex job) const = 0;
   /// Of the grid, in grams per kWh, at a time that is not in the future; empty without `Options::carbon`, and before
   /// that series begins.
   virtual std::optional<double> carbon_intensity(Seconds time) const = 0;
@@ -92,6 +100,8 @@ public:
   /// On the nodes that the placement chooses.
   virtual void start(JobIndex job) = 0;
   virtual void start(JobIndex job, NodeSet nodes) = 0;
+  /// On those of `nodes` that the placement chooses. False, and no change, if it does not fit there now.
+  virtual bool start_within(JobIndex job, const NodeSet& nodes) = 0;
   /// Keeps what a waiting job needs from the first time at which the expected ends of the running jobs free it. From
   /// then on other jobs fit, and start, only where they are not expected to delay it. There is one reservation at a
   /// time, which lasts until that job starts or this decision is over.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clustersim/node_set.hpp>
+#include <clustersim/units.hpp>
 
 #include <algorithm>
 
@@ -9,8 +10,9 @@ namespace clustersim {
 /// What a job is given.
 struct Holding {
   NodeSet nodes;
-  int cores = 0; ///< Above 0 if it shares its one node with other jobs: so many of the node's cores,
-  int gpus = 0;  ///< and of its GPUs.
+  int cores = 0;    ///< Above 0 if it shares its one node with other jobs: so many of the node's cores,
+  int gpus = 0;     ///< of its GPUs
+  Bytes memory = 0; ///< and of its memory, in whole bytes.
 
   bool is_shared() const { return cores > 0; }
 };

@@ -18,8 +18,8 @@ NodeSet Demand::suitable_among(const NodeSet& nodes) const
   return suited.is_all ? suitable : intersection(suitable, suited.nodes);
 }
 
-Allocator::Allocator(const Platform& platform, int procs_per_node, bool shares_nodes)
-    : kinds_(platform, procs_per_node),
+Allocator::Allocator(const Platform& platform, int procs_per_node, bool shares_nodes, const Site& site)
+    : kinds_(platform, procs_per_node, site),
       node_count_(platform.node_count()),
       shares_nodes_(shares_nodes),
       has_pstates_(has_pstates(platform)),
@@ -89,6 +89,18 @@ double Allocator::least_share(const Demand& demand) const
   return least;
 }
 
+std::pair<double, double> Allocator::largest_holding(const Job& job) const
+{
+  double nodes = 0;
+  double cores = 0;
+  for (const NodeKind* kind : kinds_.suited_to(job).kinds) {
+    const Holding part = may_share(job) ? kinds_.part_of(job, *kind) : Holding();
+    nodes = std::max(nodes, part.is_shared() ? share_of_node(part, *kind) : job.nodes);
+    cores = std::max(cores, part.is_shared() ? part.cores : 1.0 * job.nodes * kind->cores);
+  }
+  return {nodes, cores};
+}
+
 Holding Allocator::holding_on(const Job& job, NodeSet nodes) const
 {
   Holding holding = may_share(job) ? kinds_.part_of(job, kinds_.of(first_of(nodes))) : Holding();
@@ -120,6 +132,7 @@ std::optional<Offer> Allocator::find_part(const Demand& demand, const Occupancy&
                                           const Kept* kept) const
 {
   NodeSet off_limits = demand.avoided;
+  off_limits.add(demand.suited.outside);
   if (kept != nullptr && kept->extra <= 0)
     off_limits.add(kept->nodes);
   const NodeSet* const avoided = off_limits.empty() ? nullptr : &off_limits;
@@ -233,14 +246,14 @@ Seconds Allocator::waking_time(const NodeSet& nodes) const
 Tenancy Allocator::tenancy(JobIndex job, const NodeSet& nodes) const
 {
   const Held held = held_.contains(job) ? held_[job] : Held();
-  return {{nodes, held.cores, held.gpus}, held.power};
+  return {{nodes, held.cores, held.gpus, held.memory}, held.power};
 }
 
 void Allocator::take(JobIndex index, const Job& job, const Holding& holding)
 {
   const PowerClaim claim = gate_ != nullptr ? gate_->claim(job, holding) : PowerClaim();
   if (gate_ != nullptr || holding.is_shared())
-    held_.insert(index, {holding.cores, holding.gpus, claim});
+    held_.insert(index, {holding.cores, holding.gpus, holding.memory, claim});
   present_.take(holding, claim);
 }
 

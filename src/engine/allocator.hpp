@@ -13,7 +13,7 @@ class Outages;
 /// Why a job cannot start even on an empty machine.
 namespace obstacles {
 inline constexpr const char* size = "larger than the machine";
-inline constexpr const char* kind = "needs more cores or GPUs per node than enough of the machine's nodes have";
+inline constexpr const char* kind = "needs more cores, GPUs or memory per node than enough of the machine's nodes have";
 inline constexpr const char* pin = "is pinned to hosts that are too few, unsuitable or not in the machine";
 inline constexpr const char* power = "needs more power than the cap leaves, even at its lowest caps on an idle machine";
 inline constexpr const char* gone = "needs nodes that never come back";
@@ -25,7 +25,7 @@ struct Demand {
   const Job& job;
   const Suited& suited;
   const NodeSet* pin;
-  NodeSet avoided = {}; ///< For outages.
+  NodeSet avoided = {}; ///< For outages, or at the scheduler's word.
 
   NodeSet suitable_among(const NodeSet& nodes) const;
 };
@@ -47,7 +47,7 @@ class Allocator {
 public:
   using Accepts = std::function<bool(const Holding&)>;
 
-  Allocator(const Platform& platform, int procs_per_node, bool shares_nodes);
+  Allocator(const Platform& platform, int procs_per_node, bool shares_nodes, const Site& site);
   /// Before any job is admitted. Either may be null.
   void use(const MachinePower* power, const Outages* outages);
   /// Takes the idle nodes that are out of service from the free ones, and gives back those that are in it again.
@@ -75,6 +75,8 @@ public:
   const char* obstacle(const Demand& demand) const;
   /// The least part of a node that it could take.
   double least_share(const Demand& demand) const;
+  /// The most nodes, or part of one, and the most cores that it could take.
+  std::pair<double, double> largest_holding(const Job& job) const;
   /// What it would hold on these nodes of the machine.
   Holding holding_on(const Job& job, NodeSet nodes) const;
   /// The best place in `occupancy` that `accepts` agrees to, of the few that are worth asking about.
@@ -99,10 +101,14 @@ private:
   struct Held {
     int cores;
     int gpus;
+    Bytes memory;
     PowerClaim power;
   };
 
-  bool may_share(const Job& job) const { return shares_nodes_ && job.nodes == 1; }
+  bool may_share(const Job& job) const
+  {
+    return shares_nodes_ && job.nodes == 1 && !kinds_.is_exclusive(job.partition);
+  }
   std::optional<Offer> find_part(const Demand& demand, const Occupancy& occupancy, const Accepts& accepts,
                                  const Kept* kept) const;
   NodeSet available(const Demand& demand, const NodeSet& free, const Kept* kept) const;

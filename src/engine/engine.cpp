@@ -30,6 +30,7 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
       scaling_(options.apps),
       workload_(prepare_workload(platform_, std::move(workload), options, scaling_)),
       node_count_(platform_.node_count()),
+      rules_(options.site, node_count_),
       has_dragonfly_(std::ranges::any_of(platform_.clusters,
                                          [](const Cluster& cluster) { return cluster.dragonfly.has_value(); })),
       measured_(measured_span(workload_, options)),
@@ -43,12 +44,12 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
       rates_(
           rates ? std::move(rates)
                 : Contention::make(platform_, workload_, options, session_, power_plan_ && power_plan_->can_slow_jobs)),
-      jobs_(take_jobs(platform_, workload_, options.share_nodes)),
+      jobs_(take_jobs(platform_, workload_, options.share_nodes || site().share_nodes, rules_.any())),
       dependencies_(jobs_, workload_, options.think_times),
       outages_(platform_, options, workload_.unix_origin, jobs_.next_time()),
       attempts_(options),
       executions_(options.overrun),
-      allocator_(platform_, procs_per_node_, options.share_nodes),
+      allocator_(platform_, procs_per_node_, options.share_nodes || site().share_nodes, site()),
       clock_(session_, jobs_.size() > 0 ? std::floor(jobs_.next_time()) : 0)
 {
   if (power_plan_)
@@ -65,7 +66,7 @@ Engine::Engine(Platform platform, Workload workload, const Options& options, std
   reserve_large(events_, 3 * jobs_.size());
   std::erase(observers_, nullptr);
   for (const auto* warnings : {&std::as_const(platform_.warnings), &std::as_const(workload_.warnings),
-                               &options.failures.events.warnings, &options.elastic.warnings})
+                               &options.failures.events.warnings, &options.elastic.warnings, &site().warnings})
     for (const std::string& warning : *warnings)
       warn(warning);
   for (JobIndex job = 0; job < jobs_.size(); ++job)
@@ -186,6 +187,7 @@ WorkDone Engine::vacate(JobIndex job, std::optional<Seconds> progress)
   if (reservation_)
     reservation_->remove(job);
   allocator_.release(job, result(job).allocation);
+  usage_.release(charge(job));
   WorkDone work;
   if (progress && rates_)
     work = rates_->end_job(now(), job, *progress);
@@ -253,6 +255,8 @@ void Engine::enter(JobIndex job, JobState state, bool keeps_place)
   result(job).state = state;
   if (state > JobState::running && expected_.contains(job))
     expected_.erase(job);
+  if (state > JobState::running && charges_.contains(job))
+    charges_.erase(job);
   if (reservation_ && reservation_->job() == job)
     reservation_->cancel();
   events_.push_back({job, state, keeps_place});
@@ -280,9 +284,15 @@ Results Engine::finish()
     warn(fmt::format("{} rejected {}{}; jobs.csv gives the reasons", decider_, count_of(rejected_by_decider_, "job"),
                      summary.makespan_s ? "" : ", and no job ran"));
   warn_of_refusals();
+  warn_of_site();
   if (allocator_.shares_nodes() && !any_shared_ && summary.makespan_s)
-    warn("--share-nodes has no effect: no job that ran asks for fewer cores or GPUs than a node of the platform has");
+    warn(fmt::format("{} has no effect: no job that ran asks for fewer cores or GPUs than a node of the platform has{}",
+                     site().share_nodes ? "the site's share_nodes" : "--share-nodes",
+                     site().partitions.empty() ? "" : ", outside exclusive partitions"));
   Results results{workload_.name, std::move(results_), {}, summary};
+  add_recorded_waits(results, jobs_.trace());
+  if (follows_record_)
+    summarize_lateness(results);
   results.lists_devices = allocator_.shares_nodes() || scaling_.offers_choice();
   if (trainers_when_idle_ && attempts_.last_end() < now()) // Only rejections came later.
     trainers_when_idle_->finish(attempts_.last_end(), results);

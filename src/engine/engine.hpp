@@ -14,6 +14,7 @@
 #include "power/machine_power.hpp"
 #include "results/summary.hpp"
 #include "schedule/elastic/trainers.hpp"
+#include "site/rules.hpp"
 
 #include <clustersim/workload.hpp>
 
@@ -23,9 +24,9 @@ namespace clustersim {
 
 class WaitForecaster;
 
-/// One run. engine.cpp moves it through time; engine_admission.cpp lets jobs into the queue, engine_starts.cpp
-/// gives them their nodes, engine_interruptions.cpp takes those away, and engine_view.cpp answers the scheduler's other
-/// calls.
+/// One run. engine.cpp moves it through time; engine_admission.cpp lets jobs into the queue, engine_site.cpp applies
+/// the site's policy, engine_starts.cpp gives jobs their nodes, engine_interruptions.cpp takes those away, and
+/// engine_view.cpp answers the scheduler's other calls.
 class Engine final : public SchedulerView, private Pace, private PoweredRun {
 public:
   /// `decider` names whoever decides, in messages. Without `rates`, the options' applications and models slow the jobs.
@@ -39,6 +40,7 @@ public:
 
   Seconds now() const override { return clock_.now(); }
   const Platform& platform() const override { return platform_; }
+  const Site& site() const override { return rules_.site(); }
   const NodeSet& free_nodes() const override { return allocator_.present().free(); }
   const NodeSet& down_nodes() const override { return outages_.down(); }
   std::span<const Outage> maintenance() const override { return outages_.windows(); }
@@ -53,15 +55,18 @@ public:
   const JobResult& status(JobIndex job) const override;
   Seconds estimate(JobIndex job) const override;
   Seconds exact_runtime(JobIndex job) const override;
+  std::optional<Seconds> recorded_start(JobIndex job) const override;
   std::optional<Bytes> expected_io(JobIndex job) const override;
   NodeSet suitable_nodes(JobIndex job) const override;
   std::span<const ScalingMeasurement> scaling(JobIndex job) const override;
   bool fits(JobIndex job) const override;
   bool fits(JobIndex job, const NodeSet& nodes) const override;
+  bool is_at_limit(JobIndex job) const override;
   std::optional<double> carbon_intensity(Seconds time) const override;
 
   void start(JobIndex job) override;
   void start(JobIndex job, NodeSet nodes) override;
+  bool start_within(JobIndex job, const NodeSet& nodes) override;
   Leeway reserve(JobIndex job) override;
   void cancel_reservation() override;
   void expect(JobIndex job, Seconds length) override;
@@ -114,7 +119,8 @@ private:
   Demand demand_now(JobIndex index, const Job& job) const;
   /// False while it is enough to count free nodes.
   bool needs_allocator() const { return !allocator_.is_simple() || (reservation_ && reservation_->job()); }
-  std::optional<Offer> offer(JobIndex job) const;
+  std::optional<Offer> offer(JobIndex job, const NodeSet& avoided = {}) const;
+  void accept(JobIndex job, std::optional<Offer> found);
   void plan_end(JobIndex job);
   bool permits(JobIndex job, const Holding& holding) const;
   Seconds expected_length(JobIndex job) const { return expected_.contains(job) ? expected_[job] : estimate(job); }
@@ -123,15 +129,23 @@ private:
   void begin(JobIndex job);
   Seconds begin_phase(JobIndex job);
   /// Why it cannot start even on an empty machine, or null.
-  const char* obstacle(JobIndex job) const { return allocator_.obstacle(allocator_.demand(job, jobs_[job])); }
+  const char* obstacle(JobIndex job);
   /// The same, once it has tried the other GPU counts that it may take.
   const char* admit(JobIndex job);
+  /// The same, once it has tried each partition that it may go to.
+  const char* route(JobIndex job);
+  void fill_walltime(Job& job);
+  Charge charge_of(const Job& job);
+  Charge charge(JobIndex job) const { return charges_.contains(job) ? charges_[job] : Charge(); }
+  bool site_lets_resize(JobIndex job, const Job& after);
   void read_pin(JobIndex job);
   /// False, and no change, if it could never start with so many.
   bool try_gpus(JobIndex job, int gpus);
   void note_size(JobIndex job, bool can_start);
   void refuse(JobIndex job, const char* reason);
   void warn_of_refusals();
+  void warn_of_rejected(std::size_t count, std::string_view reason);
+  void warn_of_site();
   void enter(JobIndex job, JobState state, bool keeps_place = false);
 
   void check_submitted(JobIndex job) const;
@@ -146,10 +160,12 @@ private:
   Scaling scaling_;
   Workload workload_; ///< Its jobs have moved to `jobs_`.
   int node_count_;
+  SiteRules rules_;
   bool has_dragonfly_;
   MeasuredSpan measured_;
   Overrun overrun_;
   bool reveals_runtimes_;
+  mutable bool follows_record_ = false; ///< The scheduler has asked for a recorded start.
   std::vector<std::shared_ptr<Observer>> observers_;
   std::string decider_;
   Chosen<Placement> placement_;
@@ -171,6 +187,8 @@ private:
   Allocator allocator_;
   std::optional<Reservation> reservation_; ///< From the first time that one is asked for.
   JobMap<Seconds> expected_;
+  JobMap<Charge> charges_; ///< Of the waiting and running jobs that a limit of the site counts.
+  Usage usage_;
   JobList queue_;
   std::vector<std::uint32_t> places_; ///< By job: how many joined the queue before it.
   std::uint32_t queued_ = 0;
@@ -183,6 +201,8 @@ private:
   std::map<std::string_view, std::size_t> refusals_; ///< By reason.
   bool any_shared_ = false;
   const Fields::Name* names_without_hosts_ = nullptr; ///< The last that were found to be so.
+  std::size_t with_default_walltime_ = 0;             ///< These two are counted under a site only.
+  std::size_t without_walltime_ = 0;
   std::size_t killed_for_power_ = 0;
   std::size_t idle_effort_ = 0;
   std::size_t idle_outages_ = 0; ///< Changes since the machine has had nothing to do but wait for nodes,

@@ -33,7 +33,7 @@ bool Engine::apply_submissions()
     status.user = job.user;
     status.submit = job.submit;
     const char* const fault = dependencies_.fault(*index);
-    if (const char* reason = admit(*index); reason != nullptr || fault != nullptr) {
+    if (const char* reason = route(*index); reason != nullptr || fault != nullptr) {
       refuse(*index, reason != nullptr ? reason : fault);
     } else {
       if (now() > job.submit)
@@ -84,6 +84,13 @@ void Engine::note_size(JobIndex job, bool can_start)
   status.nodes = request.nodes;
   status.gpus = request.gpus;
   status.walltime = request.walltime;
+  status.partition = request.partition;
+  if (can_start && rules_.have_quotas()) {
+    if (charges_.contains(job))
+      charges_.erase(job);
+    if (const Charge taken = charge_of(request); !taken.quotas.empty())
+      charges_.insert(job, taken);
+  }
   if (!can_start || allocator_.is_simple())
     return;
   status.share = allocator_.least_share(allocator_.demand(job, request));
@@ -95,8 +102,10 @@ bool Engine::try_gpus(JobIndex job, int gpus)
   const int before = jobs_[job].gpus;
   const Seconds runtime = jobs_[job].runtime;
   scaling_.resize(job, jobs_[job], gpus);
+  fill_walltime(jobs_[job]);
   if (obstacle(job) != nullptr) {
     scaling_.resize(job, jobs_[job], before);
+    fill_walltime(jobs_[job]);
     return false;
   }
   note_size(job, true);
@@ -130,17 +139,23 @@ void Engine::refuse(JobIndex job, const char* reason)
   enter(job, JobState::rejected);
 }
 
+void Engine::warn_of_rejected(std::size_t count, std::string_view reason)
+{
+  warn(fmt::format("{} rejected: {}{}", count_of(count, "job"), count == 1 ? "it " : "each ", reason));
+}
+
 void Engine::warn_of_refusals()
 {
   if (const std::size_t count = refusals_[obstacles::kind]; count > 0)
-    warn(count_of(count, "job") + " rejected for needing more cores or GPUs per node than enough of the nodes have");
+    warn(count_of(count, "job") +
+         " rejected for needing more cores, GPUs or memory per node than enough of the nodes have");
   if (const std::size_t count = refusals_[obstacles::pin]; count > 0)
     warn(fmt::format("{} rejected for being pinned to too few nodes that suit them; hosts are numbered from 0 to {}",
                      count_of(count, "job"), node_count_ - 1));
   for (const char* reason :
        {obstacles::gone, obstacles::seldom_up, dependency_faults::unknown, dependency_faults::failed})
     if (const std::size_t count = refusals_[reason]; count > 0)
-      warn(fmt::format("{} rejected: {}{}", count_of(count, "job"), count == 1 ? "it " : "each ", reason));
+      warn_of_rejected(count, reason);
   if (const std::size_t count = refusals_[obstacles::power]; count + killed_for_power_ > 0)
     warn(fmt::format(
         "the power cap is too low for some jobs to run at all, even at their lowest caps on an idle machine: {} "

@@ -174,8 +174,9 @@ bool Engine::resize(JobIndex job, int nodes)
   after.nodes = nodes;
   after.cores = scaled(before.cores);
   after.gpus = scaled(before.gpus);
+  after.memory = before.memory / before.nodes * nodes;
   const auto factor = work_factor(before, after);
-  if (!factor)
+  if (!factor || !site_lets_resize(job, after))
     return false;
   // Only to keep it clear of maintenance.
   after.walltime = attempts_.resize_cost() + std::max(estimate(job) - executions_.progress(job, now()), 0.0) * *factor;

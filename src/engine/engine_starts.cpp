@@ -11,7 +11,7 @@
 
 namespace clustersim {
 
-/// All that a job needs besides room. A new kind of limit belongs here, and in what Reservation expects to be free.
+/// All that a job needs besides room and the site's leave, and that depends on which nodes it gets.
 bool Engine::permits(JobIndex job, const Holding& holding) const
 {
   if (allocator_.need(jobs_[job], holding) > allocator_.spare())
@@ -19,7 +19,7 @@ bool Engine::permits(JobIndex job, const Holding& holding) const
   if (!reservation_ || reservation_->job().value_or(job) == job)
     return true;
   const Seconds end = instant_after(now() + allocator_.waking_time(holding.nodes), expected_length(job));
-  return reservation_->allows(jobs_[job], holding, end);
+  return reservation_->allows(jobs_[job], holding, charge(job), end);
 }
 
 Demand Engine::demand_now(JobIndex index, const Job& job) const
@@ -29,9 +29,12 @@ Demand Engine::demand_now(JobIndex index, const Job& job) const
   return demand;
 }
 
-std::optional<Offer> Engine::offer(JobIndex job) const
+std::optional<Offer> Engine::offer(JobIndex job, const NodeSet& avoided) const
 {
-  const Demand demand = demand_now(job, jobs_[job]);
+  if (is_at_limit(job))
+    return std::nullopt;
+  Demand demand = demand_now(job, jobs_[job]);
+  demand.avoided.add(avoided);
   bool has_room = false;
   const Allocator::Accepts accepts = [&](const Holding& holding) {
     has_room = true;
@@ -46,7 +49,8 @@ std::optional<Offer> Engine::offer(JobIndex job) const
 
 bool Engine::fits(JobIndex job) const
 {
-  return queue_.contains(job) && (needs_allocator() ? offer(job).has_value() : jobs_[job].nodes <= free_nodes().size());
+  return queue_.contains(job) &&
+         (needs_allocator() ? offer(job).has_value() : jobs_[job].nodes <= free_nodes().size() && !is_at_limit(job));
 }
 
 bool Engine::fits(JobIndex job, const NodeSet& nodes) const
@@ -60,12 +64,29 @@ void Engine::start(JobIndex job)
   const Job& request = jobs_[job];
   std::optional<Offer> found = needs_allocator() ? offer(job) : std::nullopt;
   if (!found && !fits(job))
-    throw PolicyError(fmt::format("{} started job {} at time {}, but it needs {} with {} free{}", decider_,
-                                  quote(request.id), format_number(now()), count_of(request.nodes, "node"),
-                                  with_commas(free_nodes().size()),
-                                  request.nodes <= free_nodes().size()
-                                      ? ", and their kind, maintenance, the power cap or a reservation holds it back"
-                                      : ""));
+    throw PolicyError(
+        fmt::format("{} started job {} at time {}, but it needs {} with {} free{}", decider_, quote(request.id),
+                    format_number(now()), count_of(request.nodes, "node"), with_commas(free_nodes().size()),
+                    request.nodes <= free_nodes().size()
+                        ? ", and their kind, maintenance, the site, the power cap or a reservation holds it back"
+                        : ""));
+  accept(job, std::move(found));
+}
+
+bool Engine::start_within(JobIndex job, const NodeSet& nodes)
+{
+  check_waiting(job, "started");
+  std::optional<Offer> found = offer(job, without(NodeSet::range(0, node_count_ - 1), nodes));
+  if (!found)
+    return false;
+  accept(job, std::move(found));
+  return true;
+}
+
+/// Without an offer, any free nodes will do.
+void Engine::accept(JobIndex job, std::optional<Offer> found)
+{
+  const Job& request = jobs_[job];
   if (found && found->choice.empty()) {
     launch(job, std::move(found->holding));
     return;
@@ -112,6 +133,8 @@ std::string Engine::fault_of(JobIndex job, const NodeSet& nodes) const
   if (!free_nodes().contains(nodes) &&
       !(holding.is_shared() && allocator_.present().has_room(first_of(nodes), holding)))
     return which(without(nodes, free_nodes()), "are in use");
+  if (is_at_limit(job))
+    return "nodes while a limit of the site holds it back";
   if (!needs_allocator())
     return {};
   if (const NodeSet suitable = allocator_.demand(job, request).suitable_among(nodes); suitable != nodes)
@@ -130,6 +153,7 @@ void Engine::launch(JobIndex job, Holding holding)
   JobResult& status = result(job);
   const NodeKinds& kinds = allocator_.kinds();
   allocator_.take(job, jobs_[job], holding);
+  usage_.take(charge(job));
   any_shared_ |= holding.is_shared();
   status.cores = holding.is_shared() ? holding.cores : kinds.cores_of(holding.nodes);
   status.share = holding.is_shared() ? share_of_node(holding, kinds.of(first_of(holding.nodes))) : 1;
@@ -152,7 +176,9 @@ void Engine::launch(JobIndex job, Holding holding)
 void Engine::plan_end(JobIndex job)
 {
   const JobResult& status = result(job);
-  reservation_->add(job, allocator_.tenancy(job, status.allocation), instant_after(status.start, expected_length(job)));
+  Tenancy tenancy = allocator_.tenancy(job, status.allocation);
+  tenancy.charge = charge(job);
+  reservation_->add(job, std::move(tenancy), instant_after(status.start, expected_length(job)));
 }
 
 Leeway Engine::reserve(JobIndex job)
@@ -163,7 +189,7 @@ Leeway Engine::reserve(JobIndex job)
     for (const JobIndex other : running_)
       plan_end(other);
   }
-  return reservation_->make(job, jobs_[job], now());
+  return reservation_->make(job, jobs_[job], charge(job), now());
 }
 
 void Engine::cancel_reservation()

@@ -1,3 +1,4 @@
+#include "base/instant.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "engine/engine.hpp"
@@ -44,6 +45,16 @@ Seconds Engine::exact_runtime(JobIndex job) const
   return overrun_ == Overrun::allow ? jobs_[job].runtime : std::min(jobs_[job].runtime, jobs_[job].walltime);
 }
 
+std::optional<Seconds> Engine::recorded_start(JobIndex job) const
+{
+  check_submitted(job);
+  if (!reveals_runtimes_)
+    throw PolicyError(decider_ + " asked for a recorded start, which needs Options::reveal_runtimes");
+  follows_record_ = true;
+  const Job& record = jobs_[job];
+  return record.recorded_wait ? std::optional(instant_after(record.submit, *record.recorded_wait)) : std::nullopt;
+}
+
 std::optional<Bytes> Engine::expected_io(JobIndex job) const
 {
   const Seconds length = estimate(job);
@@ -52,8 +63,8 @@ std::optional<Bytes> Engine::expected_io(JobIndex job) const
 
 Constraints Engine::constraints() const
 {
-  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power(), scaling_.offers_choice(),
-          outages_.are_possible()};
+  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power() || rules_.have_quotas(),
+          scaling_.offers_choice(), outages_.are_possible()};
 }
 
 NodeSet Engine::suitable_nodes(JobIndex job) const

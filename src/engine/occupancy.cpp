@@ -36,11 +36,12 @@ bool Occupancy::change_room(const Holding& holding, int sign)
   Room& room = rooms_[node];
   const bool was_free = room.node < 0;
   if (was_free)
-    room = {kind.gpus, kind.cores, node};
+    room = {kind.gpus, kind.cores, node, kind.memory};
   else if (room.cores > 0)
     open.erase(room);
   room.cores += sign * holding.cores;
   room.gpus += sign * holding.gpus;
+  room.memory += sign * holding.memory;
   if (room.cores == kind.cores)
     room = {};
   else if (room.cores > 0)
@@ -50,7 +51,8 @@ bool Occupancy::change_room(const Holding& holding, int sign)
 
 bool Occupancy::has_room(int node, const Holding& part) const
 {
-  return node < std::ssize(rooms_) && rooms_[node].cores >= part.cores && rooms_[node].gpus >= part.gpus;
+  return node < std::ssize(rooms_) && rooms_[node].cores >= part.cores && rooms_[node].gpus >= part.gpus &&
+         rooms_[node].memory >= part.memory;
 }
 
 std::optional<int> Occupancy::tightest(const NodeKind& kind, const Holding& part, const NodeSet* avoided) const
@@ -59,7 +61,7 @@ std::optional<int> Occupancy::tightest(const NodeKind& kind, const Holding& part
   for (auto room = open.lower_bound({part.gpus, part.cores}); room != open.end();) {
     if (room->cores < part.cores)
       room = open.lower_bound({room->gpus, part.cores});
-    else if (avoided != nullptr && avoided->contains(room->node))
+    else if (room->memory < part.memory || (avoided != nullptr && avoided->contains(room->node)))
       ++room;
     else
       return room->node;

@@ -3,6 +3,7 @@
 #include "engine/node_kinds.hpp"
 #include "power/power_gate.hpp"
 #include "power/power_sum.hpp"
+#include "site/usage.hpp"
 
 #include <optional>
 #include <set>
@@ -13,6 +14,7 @@ namespace clustersim {
 struct Tenancy {
   Holding holding;
   PowerClaim power;
+  Charge charge = {};
 };
 
 /// What some jobs leave of the machine. It can be copied, to ask what would be free if some had ended.
@@ -43,8 +45,12 @@ private:
     int gpus = 0;
     int cores = 0;
     int node = -1; ///< Negative unless it is shared.
+    Bytes memory = 0;
 
-    auto operator<=>(const Room&) const = default;
+    bool operator<(const Room& other) const
+    {
+      return std::tie(gpus, cores, node) < std::tie(other.gpus, other.cores, other.node);
+    }
   };
 
   /// Returns whether the node was, or has become, free.

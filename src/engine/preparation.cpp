@@ -29,13 +29,6 @@ void add_jitter(Workload& workload, const Options& options)
     job.submit += options.jitter * random.uniform();
 }
 
-void warn_of_missing_walltimes(Workload& workload)
-{
-  if (const std::size_t count = std::ranges::count(workload.jobs, never, &Job::walltime); count > 0)
-    workload.warnings.push_back(count_of(count, "job") +
-                                " without a walltime: never killed, and planned with the true runtime");
-}
-
 } // namespace
 
 Workload prepare_workload(const Platform& platform, Workload workload, const Options& options, Scaling& scaling)
@@ -52,12 +45,18 @@ Workload prepare_workload(const Platform& platform, Workload workload, const Opt
   return workload;
 }
 
-std::vector<Job> take_jobs(const Platform& platform, Workload& workload, bool shares_nodes)
+std::vector<Job> take_jobs(const Platform& platform, Workload& workload, bool shares_nodes, bool has_site)
 {
   for (std::string& warning : mismatch_warnings(workload, platform, shares_nodes))
     workload.warnings.push_back(std::move(warning));
-  warn_of_missing_walltimes(workload);
+  if (const std::size_t count = std::ranges::count(workload.jobs, never, &Job::walltime); count > 0 && !has_site)
+    workload.warnings.push_back(missing_walltimes_warning(count));
   return std::move(workload.jobs);
+}
+
+std::string missing_walltimes_warning(std::size_t jobs)
+{
+  return count_of(jobs, "job") + " without a walltime: never killed, and planned with the true runtime";
 }
 
 MeasuredSpan measured_span(const Workload& workload, const Options& options)

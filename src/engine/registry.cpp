@@ -24,6 +24,7 @@ Registry::Registry()
   add_green(schedulers);
   add_learned(schedulers);
   add_rank(schedulers);
+  add_recorded(schedulers);
   add_first_fit(placements);
   add_contiguous(placements);
   add_fewest_groups(placements);

@@ -15,7 +15,7 @@ Reservation::Reservation(const Allocator& allocator) : allocator_(allocator), fu
 void Reservation::add(JobIndex job, Tenancy tenancy, Seconds expected_end)
 {
   if (expected_end > cursor_)
-    future_.take(tenancy.holding, tenancy.power);
+    take(tenancy);
   running_.insert(job, {std::move(tenancy), expected_end});
   ends_.emplace(expected_end, job);
 }
@@ -24,9 +24,21 @@ void Reservation::remove(JobIndex job)
 {
   const Running& running = running_.erase(job);
   if (running.end > cursor_)
-    future_.release(running.tenancy.holding, running.tenancy.power);
+    release(running.tenancy);
   is_settled_ &= running.end < cursor_;
   ends_.erase({running.end, job});
+}
+
+void Reservation::take(const Tenancy& tenancy)
+{
+  future_.take(tenancy.holding, tenancy.power);
+  future_usage_.take(tenancy.charge);
+}
+
+void Reservation::release(const Tenancy& tenancy)
+{
+  future_.release(tenancy.holding, tenancy.power);
+  future_usage_.release(tenancy.charge);
 }
 
 Demand Reservation::demand() const
@@ -38,6 +50,8 @@ Demand Reservation::demand() const
 
 std::optional<Offer> Reservation::find(Watts spare) const
 {
+  if (!future_usage_.allows(charge_))
+    return std::nullopt;
   return allocator_.find(demand(), future_,
                          [&](const Holding& holding) { return allocator_.need(*job_, holding) <= spare; });
 }
@@ -45,18 +59,14 @@ std::optional<Offer> Reservation::find(Watts spare) const
 /// Each passes all the jobs that end at one instant.
 void Reservation::step_forwards(Ends::iterator& next)
 {
-  for (cursor_ = next->first; next != ends_.end() && next->first == cursor_; ++next) {
-    const Tenancy& tenancy = running_[next->second].tenancy;
-    future_.release(tenancy.holding, tenancy.power);
-  }
+  for (cursor_ = next->first; next != ends_.end() && next->first == cursor_; ++next)
+    release(running_[next->second].tenancy);
 }
 
 void Reservation::step_back(Ends::iterator& next)
 {
-  for (const Seconds time = std::prev(next)->first; next != ends_.begin() && std::prev(next)->first == time;) {
-    const Tenancy& tenancy = running_[(--next)->second].tenancy;
-    future_.take(tenancy.holding, tenancy.power);
-  }
+  for (const Seconds time = std::prev(next)->first; next != ends_.begin() && std::prev(next)->first == time;)
+    take(running_[(--next)->second].tenancy);
 }
 
 void Reservation::settle(Seconds now)
@@ -95,13 +105,14 @@ void Reservation::pass_maintenance()
   }
 }
 
-Leeway Reservation::make(JobIndex index, const Job& job, Seconds now)
+Leeway Reservation::make(JobIndex index, const Job& job, const Charge& charge, Seconds now)
 {
   const Occupancy& present = allocator_.present();
   const Watts all_spare = allocator_.spare() + present.claimed();
   is_settled_ &= index == index_ && all_spare <= settled_spare_ + rounding;
   index_ = index;
   job_ = &job;
+  charge_ = charge;
   const Outages* const outages = allocator_.outages();
   if (outages != nullptr && avoided_ != outages->down()) {
     avoided_ = outages->down();
@@ -152,13 +163,15 @@ Kept Reservation::kept() const
   return {std::move(nodes), extra};
 }
 
-bool Reservation::allows(const Job& job, const Holding& holding, Seconds end) const
+bool Reservation::allows(const Job& job, const Holding& holding, const Charge& charge, Seconds end) const
 {
   if (!offer_ || end <= cursor_)
     return true;
   const Watts left = spare() - allocator_.need(job, holding);
   future_.take(holding, {});
+  future_usage_.take(charge);
   const bool still_fits = find(left).has_value();
+  future_usage_.release(charge);
   future_.release(holding, {});
   return still_fits;
 }

@@ -17,14 +17,14 @@ public:
   void add(JobIndex job, Tenancy tenancy, Seconds expected_end);
   void remove(JobIndex job);
 
-  Leeway make(JobIndex index, const Job& job, Seconds now);
+  Leeway make(JobIndex index, const Job& job, const Charge& charge, Seconds now);
   void cancel() { is_active_ = false; }
   /// After the size of a waiting job has changed.
   void forget(JobIndex job) { is_settled_ &= job != index_; }
   std::optional<JobIndex> job() const { return is_active_ ? std::optional(index_) : std::nullopt; }
 
   /// Whether the reserved job would still fit in time if another had `holding` until `end`.
-  bool allows(const Job& job, const Holding& holding, Seconds end) const;
+  bool allows(const Job& job, const Holding& holding, const Charge& charge, Seconds end) const;
   /// The nodes that the reserved job counts on. A job that ends too late is best kept off them.
   Kept kept() const;
 
@@ -38,6 +38,8 @@ private:
   Watts spare() const { return allocator_.spare() + (allocator_.present().claimed() - future_.claimed()); }
   Demand demand() const;
   std::optional<Offer> find(Watts spare) const;
+  void take(const Tenancy& tenancy);
+  void release(const Tenancy& tenancy);
   void step_forwards(Ends::iterator& next);
   void step_back(Ends::iterator& next);
   void settle(Seconds now);
@@ -47,11 +49,13 @@ private:
   const Allocator& allocator_;
   JobMap<Running> running_;
   Ends ends_;
-  mutable Occupancy future_; ///< Without the jobs that end by `cursor_`.
+  mutable Occupancy future_;   ///< Without the jobs that end by `cursor_`.
+  mutable Usage future_usage_; ///< The same.
   Seconds cursor_ = -never;
 
   JobIndex index_ = 0;
   const Job* job_ = nullptr;
+  Charge charge_;
   NodeSet avoided_; ///< By the reserved job, for outages.
   bool is_active_ = false;
   bool is_settled_ = false; ///< The job is known not to fit before `cursor_`,

@@ -1,5 +1,6 @@
 #include <clustersim/simulation.hpp>
 
+#include "base/text.hpp"
 #include "engine/engine.hpp"
 #include "schedule/idle_parameters.hpp"
 
@@ -12,7 +13,13 @@ Results simulate(Platform platform, Workload workload, const Options& options)
   std::vector<std::string> warnings;
   if (const auto& arguments = scheduler.arguments) {
     effective.reveal_runtimes |= arguments->has("estimate") && arguments->text("estimate") == "exact";
-    warnings = idle_parameter_warnings(*arguments, workload);
+    if (arguments->policy() == "recorded") {
+      effective.reveal_runtimes = true;
+      if (std::ranges::none_of(workload.jobs, [](const Job& job) { return job.recorded_wait.has_value(); }))
+        throw InputError("the scheduler 'recorded' needs a trace that says when its jobs started, and " +
+                         quote(workload.name) + " does not");
+    }
+    warnings = idle_parameter_warnings(*arguments, workload, options.site);
     warnings.insert(warnings.end(), arguments->warnings().begin(), arguments->warnings().end());
   }
 

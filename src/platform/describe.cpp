@@ -29,11 +29,11 @@ struct Kind {
 std::vector<Kind> kinds_of(const Platform& platform)
 {
   std::vector<Kind> kinds;
-  std::map<std::tuple<int, int, double, double, double, int>, std::size_t> index_of;
+  std::map<std::tuple<int, int, Bytes, double, double, double, int>, std::size_t> index_of;
   int node = 0;
   for (const Cluster& cluster : platform.clusters) {
-    const std::tuple key(cluster.cores, cluster.gpus, cluster.flops, cluster.link.bandwidth, cluster.link.latency,
-                         cluster.dragonfly ? node : -1);
+    const std::tuple key(cluster.cores, cluster.gpus, cluster.memory, cluster.flops, cluster.link.bandwidth,
+                         cluster.link.latency, cluster.dragonfly ? node : -1);
     const auto [entry, is_new] = index_of.try_emplace(key, kinds.size());
     Kind& kind = is_new ? kinds.emplace_back(Kind{&cluster}) : kinds[entry->second];
     ++kind.members;
@@ -95,6 +95,7 @@ Row row_of(const Kind& kind)
           ranges_text(kind),
           with_commas(cluster.cores),
           with_commas(cluster.gpus),
+          cluster.memory > 0 ? format_quantity(cluster.memory, Dimension::size) : "-",
           format_quantity(cluster.flops, Dimension::speed),
           link_text(cluster.link),
           printable(cluster.name) + (kind.members > 1 ? " and " + with_commas(kind.members - 1) + " more" : "")};
@@ -203,7 +204,7 @@ std::string describe(const Platform& platform)
       fmt::format("Platform {}: {}, {}{}\n", printable(platform.name), count_of(platform.node_count(), "node"),
                   count_of(cores, "core"), gpus == 0 ? "" : ", " + count_of(gpus, "GPU"));
 
-  std::vector<Row> rows{{"Nodes", "Numbers", "Cores", "GPUs", "Core speed", "Link", "Name"}};
+  std::vector<Row> rows{{"Nodes", "Numbers", "Cores", "GPUs", "Memory", "Core speed", "Link", "Name"}};
   std::string dragonflies;
   std::size_t kinds_left_out = 0;
   std::size_t nodes_left_out = 0;

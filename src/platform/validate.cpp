@@ -177,6 +177,8 @@ try {
   check_count("cores per node", cluster.cores, 1, limits::devices_per_node);
   check_count("GPUs per node", cluster.gpus, 0, limits::devices_per_node);
   check_positive("speed", cluster.flops);
+  if (cluster.memory != 0)
+    check_positive("memory", cluster.memory);
   check_latency("lat", cluster.link.latency);
   if (cluster.dragonfly || cluster.link.bandwidth != 0)
     check_positive("bw", cluster.link.bandwidth);

@@ -70,7 +70,7 @@ const std::vector<std::string>& known_props()
 {
   static const auto names = [] {
     const auto others = split_words(
-        "role gpus base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
+        "role gpus memory base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
         "wattage_per_state wattage_off sleep_pstates sleep_transition wake_transition switches conversion_loss pue");
     std::vector<std::string> all(others.begin(), others.end());
     for (const auto& [name, setter] : dragonfly_props)
@@ -107,6 +107,8 @@ bool PropReader::read(const XmlElement& element, Cluster& cluster)
       set_shared(prop, pue_, read_pue(prop), "it holds for the whole machine");
     else if (prop.name == "gpus")
       cluster.gpus = prop.integer(0);
+    else if (prop.name == "memory")
+      cluster.memory = prop.positive_quantity(Dimension::size);
     else if (prop.name == "role")
       computes = is_compute_role(prop);
     else if (!is_known(prop.name))

@@ -1,6 +1,8 @@
 #include "results/summary.hpp"
 #include "results/tables.hpp"
 
+#include <algorithm>
+
 namespace clustersim {
 namespace {
 
@@ -78,6 +80,12 @@ void write_jobs(const Results& results, Rows& csv)
   if (!results.histories.empty())
     for (const char* name : {"attempts", "queued_time", "lost_node_hours", "lost_energy", "earlier_energy"})
       csv.plain(name);
+  const bool has_partitions =
+      std::ranges::any_of(results.jobs, [](const JobResult& job) { return !job.partition.empty(); });
+  if (has_partitions)
+    csv.plain("partition");
+  if (!results.recorded_waits.empty())
+    csv.plain("recorded_waiting_time");
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -104,6 +112,10 @@ void write_jobs(const Results& results, Rows& csv)
       csv.number(results.wait_forecasts.at(index).from_walltimes).number(results.wait_forecasts[index].learned);
     if (!results.histories.empty())
       write_history(csv, results.histories.at(index), !results.energy.empty());
+    if (has_partitions)
+      csv.text(job.partition.text());
+    if (!results.recorded_waits.empty())
+      csv.number(results.recorded_waits.at(index));
     csv.end_row();
   }
 }

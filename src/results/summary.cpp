@@ -1,5 +1,9 @@
 #include "results/summary.hpp"
 
+#include "base/instant.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -113,6 +117,40 @@ void add_wait_forecasts(Results& results, std::vector<WaitForecast> forecasts)
     results.summary.walltime_wait_error_s = error.from_walltimes / count;
     results.summary.predicted_wait_error_s = error.learned / count;
   }
+}
+
+void add_recorded_waits(Results& results, std::span<const Job> trace)
+{
+  for (std::size_t job = 0; job < trace.size(); ++job)
+    if (trace[job].recorded_wait) {
+      results.recorded_waits.resize(results.jobs.size(), never);
+      results.recorded_waits[job] = *trace[job].recorded_wait;
+    }
+}
+
+void summarize_lateness(Results& results)
+{
+  std::size_t known = 0;
+  std::size_t late = 0;
+  Seconds total = 0;
+  Seconds longest = 0;
+  for (std::size_t index = 0; index < results.recorded_waits.size(); ++index) {
+    const JobResult& job = results.jobs[index];
+    if (!job.ran() || results.recorded_waits[index] == never)
+      continue;
+    const Seconds lateness = std::max(job.start - instant_after(job.submit, results.recorded_waits[index]), 0.0);
+    ++known;
+    late += lateness > 0 ? 1 : 0;
+    total += lateness;
+    longest = std::max(longest, lateness);
+  }
+  results.summary.jobs_started_late = late;
+  if (known > 0)
+    results.summary.mean_lateness_s = total / static_cast<double>(known);
+  if (late > 0)
+    results.warnings.push_back(
+        count_of(late, "job") + " started later than recorded, by up to " + format_quantity(longest, Dimension::time) +
+        ": the records overlap, or this run has less room or slower jobs than the real machine had");
 }
 
 void summarize_times(Results& results)

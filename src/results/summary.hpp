@@ -51,4 +51,8 @@ void summarize_times(Results& results);
 /// Adds them to the results, and their errors to the summary. Jobs past the last of them have none.
 void add_wait_forecasts(Results& results, std::vector<WaitForecast> forecasts);
 
+void add_recorded_waits(Results& results, std::span<const Job> trace);
+/// For a run that meant to start its jobs when the real machine did.
+void summarize_lateness(Results& results);
+
 } // namespace clustersim

@@ -68,6 +68,8 @@ std::vector<std::pair<std::string_view, std::optional<double>>> summary_figures(
       {"harvested_share", summary.harvested_share},
       {"elastic_efficiency", summary.elastic_efficiency},
       {"elastic_energy_j", summary.elastic_energy_j},
+      {"jobs_started_late", summary.jobs_started_late},
+      {"mean_lateness_s", summary.mean_lateness_s},
   };
 }
 

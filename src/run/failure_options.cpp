@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "run/trace_options.hpp"
-#include "workload/side_tables.hpp"
 
 namespace clustersim {
 

@@ -53,6 +53,11 @@ Platform platform_of(const Settings& settings)
       "prop", [&](std::string_view) { return overridden(platform, settings.text("platform"), settings.all("prop")); });
 }
 
+Site site_of(const Settings& settings, const Platform& platform)
+{
+  return settings.has("site") ? read_site(settings.text("site"), platform.node_count()) : Site();
+}
+
 Registry registry_of(const Settings& settings)
 {
   Registry registry;
@@ -67,6 +72,7 @@ Run::Run(const Settings& settings, InMemory given)
       workload_(given.workload ? std::move(*given.workload) : load_trace(settings))
 {
   options_.failures.events = events_of(settings, platform_);
+  options_.site = site_of(settings, platform_);
   AppMerger merger;
   for (const std::string& file : settings.all("apps")) {
     AppFile apps = read_apps(file, options_.registry);

@@ -11,6 +11,7 @@ Registry registry_of(const Settings& settings);
 /// All but the applications.
 Options options_of(const Settings& settings);
 Platform platform_of(const Settings& settings);
+Site site_of(const Settings& settings, const Platform& platform);
 
 /// A run as `run_options()` describe it, with everything read and checked.
 class Run {

@@ -4,7 +4,7 @@
 
 namespace clustersim {
 
-std::vector<std::string> idle_parameter_warnings(const Arguments& scheduler, const Workload& workload)
+std::vector<std::string> idle_parameter_warnings(const Arguments& scheduler, const Workload& workload, const Site& site)
 {
   const auto is = [&](const char* name, const char* value) {
     return scheduler.has(name) && scheduler.text(name) == value;
@@ -18,6 +18,12 @@ std::vector<std::string> idle_parameter_warnings(const Arguments& scheduler, con
   for (const char* name : {"estimate", "score"})
     if (is(name, "last2") && all([](const Job& job) { return job.user.empty(); }))
       warnings.push_back(std::string(name) + "=last2 has no effect: the trace names no users, so walltimes are used");
+  const auto ranks_otherwise = [&](const Partition& partition) {
+    return partition.tier != site.partitions.front().tier || partition.priority != site.partitions.front().priority;
+  };
+  if (scheduler.policy() != "slurm" &&
+      (!site.slurm.empty() || !site.qos_priorities.empty() || std::ranges::any_of(site.partitions, ranks_otherwise)))
+    warnings.emplace_back("the site's priorities and Slurm parameters have no effect without --scheduler slurm");
   return warnings;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/estimator.hpp"
+#include "schedule/limited_jobs.hpp"
 #include "schedule/waiting_queue.hpp"
 
 #include <functional>
@@ -8,6 +9,7 @@
 namespace clustersim {
 
 /// What the built-in schedulers share: an ordered queue and runtime estimates, kept up to date from the view's events.
+/// Jobs at a limit of the site are kept out of that queue.
 class QueueScheduler : public Scheduler {
 public:
   /// `own_order` takes the place of the one that the arguments name.
@@ -36,7 +38,7 @@ protected:
 private:
   virtual void decide(SchedulerView& view) = 0;
   virtual void on_queued(const QueuedJob& /*job*/) {}
-  /// It was rejected, or is about to be reported as started.
+  /// It was rejected or set aside, or is about to be reported as started.
   virtual void on_dequeued(const QueuedJob& /*job*/) {}
   virtual void on_started(const SchedulerView& /*view*/, const QueuedJob& /*job*/) {}
   /// Also if it was interrupted.
@@ -47,6 +49,9 @@ private:
     double size;
   };
 
+  void join(const SchedulerView& view, JobIndex job, Seconds estimate, std::optional<std::uint32_t> arrival = {});
+  void set_limited_aside(const SchedulerView& view);
+  void bring_limited_back(const SchedulerView& view);
   void catch_up(SchedulerView& view);
   void enqueue(SchedulerView& view, JobEvent event);
 
@@ -55,6 +60,8 @@ private:
   WaitingQueue queue_;
   Hold holds_;
   JobList held_;
+  LimitedJobs limited_;
+  bool limited_moved_ = false;
   JobMap<Started> started_; ///< Until they end or wait again.
   bool plans_by_walltime_;
   std::size_t events_read_ = 0;

@@ -127,7 +127,8 @@ void TwoLevelProcess::list_front(const SchedulerView& view)
   if (view.queue().empty() || !(fits(view.queue().front()) || by_arrival_.find({view.now(), never, room, room}, fits)))
     return;
   for (auto job = view.queue().begin(); job != view.queue().end() && candidates_.size() < window; ++job)
-    candidates_.push_back(*job);
+    if (!view.is_at_limit(*job))
+      candidates_.push_back(*job);
 }
 
 void TwoLevelProcess::list_backfills(SchedulerView& view)

@@ -66,6 +66,9 @@ Seconds Checker::check(const RunSpec& run)
       once(run, {name, "plugin", "timezone"}, check_options);
   once(run, {"platform", "prop", "events", "timezone"},
        [](const Settings& settings) { return events_of(settings, platform_of(settings)).outages.size(); });
+  once(run, {"site", "platform", "prop"}, [](const Settings& settings) {
+    return settings.has("site") ? site_of(settings, platform_of(settings)).limits.size() : 0;
+  });
   const auto jobs = static_cast<double>(
       once(run, of_trace, [](const Settings& settings) { return load_trace(settings).jobs.size(); }));
 

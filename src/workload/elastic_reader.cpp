@@ -1,6 +1,8 @@
 #include "base/missing.hpp"
 #include "workload/side_tables.hpp"
 
+#include <clustersim/elastic.hpp>
+
 namespace clustersim {
 namespace {
 
@@ -41,11 +43,6 @@ ElasticJob read_job(Table& table, std::size_t number)
 }
 
 } // namespace
-
-Elastic read_elastic_jobs(const std::filesystem::path& file)
-{
-  return read_elastic_jobs(file, "");
-}
 
 Elastic read_elastic_jobs(const std::filesystem::path& file, const std::string& timezone)
 {

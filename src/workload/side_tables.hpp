@@ -2,13 +2,8 @@
 
 #include "base/table.hpp"
 
-#include <clustersim/elastic.hpp>
-
 // The tables that go with a trace.
 namespace clustersim {
-
-/// Dates that carry no zone are in `timezone`.
-Elastic read_elastic_jobs(const std::filesystem::path& file, const std::string& timezone);
 
 /// After its last row. No plug-in sees its other columns, so one is most likely a name that we do not know.
 inline std::vector<std::string> side_table_warnings(const Table& table, const ColumnNames& names, const Input& input)

@@ -96,6 +96,8 @@ private:
   {
     reserved_.reset();
     for (const JobIndex job : view.queue()) {
+      if (view.is_at_limit(job))
+        continue;
       if (!modes_of(view, job).empty() && view.now() - view.job(job).submit < max_wait_)
         return;
       if (!view.fits(job)) {
@@ -111,7 +113,10 @@ private:
     packed_.clear();
     others_.clear();
     std::size_t seen = 0;
-    for (auto job = view.queue().begin(); job != view.queue().end() && seen < window_; ++job, ++seen) {
+    for (auto job = view.queue().begin(); job != view.queue().end() && seen < window_; ++job) {
+      if (view.is_at_limit(*job))
+        continue;
+      ++seen;
       if (*job == reserved_)
         continue;
       const auto& modes = modes_.contains(*job) ? modes_[*job] : modes_.insert(*job, modes_of(view, *job));

@@ -25,10 +25,10 @@ public:
   void schedule(SchedulerView& view) override
   {
     while (!view.queue().empty() && (!view.free_nodes().empty() || view.constraints().sharing)) {
-      const JobIndex job = best(view);
-      if (!view.fits(job))
+      const auto job = best(view);
+      if (!job || !view.fits(*job))
         return;
-      view.start(job);
+      view.start(*job);
     }
   }
 
@@ -51,11 +51,14 @@ private:
             is_known ? view.expected_io(job) : std::nullopt};
   }
 
-  JobIndex best(const SchedulerView& view) const
+  std::optional<JobIndex> best(const SchedulerView& view) const
   {
     std::vector<Demand> all;
     for (auto job = view.queue().begin(); job != view.queue().end() && all.size() < window_; ++job)
-      all.push_back(demand_of(view, *job));
+      if (!view.is_at_limit(*job))
+        all.push_back(demand_of(view, *job));
+    if (all.empty())
+      return std::nullopt;
     const std::size_t waiting = all.size();
     for (const JobIndex job : view.running())
       all.push_back(demand_of(view, job));

@@ -1,0 +1,234 @@
+#include "site/rules.hpp"
+
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+#include "site/validate.hpp"
+
+#include <fmt/core.h>
+
+namespace clustersim {
+namespace {
+
+constexpr std::array<const char*, 4> owner_words{"partition", "QOS", "account", "user"};
+
+Use running_bounds(const Limit& limit)
+{
+  return {limit.running_jobs, limit.running.nodes, limit.running.cores, limit.running.gpus, limit.running.memory};
+}
+
+bool has_quota(const Limit& limit)
+{
+  return std::ranges::min(running_bounds(limit)) < never;
+}
+
+bool holds(const std::vector<Label>& names, Label name)
+{
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool holds_any(const std::vector<Label>& names, const std::vector<Label>& others)
+{
+  return std::ranges::find_first_of(names, others) != names.end();
+}
+
+/// As in "partition 'debug', user 'ann'".
+std::string subject_of(const Limit& limit)
+{
+  std::string text;
+  const std::array lists{&limit.partitions, &limit.qos, &limit.accounts, &limit.users};
+  for (std::size_t part = 0; part < lists.size(); ++part)
+    if (const std::vector<Label>& names = *lists[part]; !names.empty())
+      text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", owner_words[part], quote(names.front().text()),
+                          names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
+  return text.empty() ? "all jobs" : text;
+}
+
+} // namespace
+
+std::size_t SiteRules::OwnerHash::operator()(const Owner& owner) const
+{
+  std::size_t hash = 0;
+  for (const Label label : owner)
+    hash = hash * 1'000'003 + std::hash<Label>()(label);
+  return hash;
+}
+
+SiteRules::SiteRules(Site site, int machine_nodes) : site_(std::move(site))
+{
+  in_context("the site", [&] { validate(site_, machine_nodes); });
+  for (const Partition& partition : site_.partitions)
+    partitions_[partition.name] = &partition;
+  for (const Account& account : site_.accounts)
+    parents_[account.name] = account.parent;
+  for (const Limit& limit : site_.limits) {
+    have_quotas_ |= has_quota(limit);
+    for (const Label name : !limit.users.empty()      ? limit.users
+                            : !limit.accounts.empty() ? limit.accounts
+                                                      : std::vector<Label>(1))
+      limits_[name].push_back(&limit);
+  }
+}
+
+std::vector<Label> SiteRules::partitions_for(Label named) const
+{
+  if (partitions_.empty() || partitions_.contains(named))
+    return {named};
+  std::vector<Label> names;
+  for (const std::string_view name : split_words(named.text(), ", "))
+    if (partitions_.contains(name))
+      names.emplace_back(name);
+  if (named.empty())
+    for (const Partition& partition : site_.partitions) {
+      if (partition.is_default)
+        return {partition.name};
+      names.push_back(partition.name);
+    }
+  return names;
+}
+
+const char* SiteRules::unknown(Label named)
+{
+  std::vector<std::string> names;
+  names.reserve(site_.partitions.size());
+  for (const Partition& partition : site_.partitions)
+    names.emplace_back(partition.name.text());
+  return reason("names an " + unknown_name("partition", named.text(), names));
+}
+
+const char* SiteRules::none_of(std::span<const std::pair<Label, const char*>> tried)
+{
+  constexpr std::size_t most_told = 8;
+  std::string text = "fits no partition";
+  for (const auto& [partition, why] : tried.first(std::min(tried.size(), most_told)))
+    text += fmt::format("; in {} it {}", quote(partition.text()), why);
+  return reason(tried.size() > most_told ? text + "; and so on" : text);
+}
+
+const char* SiteRules::too_small(const JobRequest& job)
+{
+  return reason(fmt::format("needs more nodes, or more cores, GPUs or memory on each, than partition {} has",
+                            quote(job.partition.text())));
+}
+
+Seconds SiteRules::default_walltime(const JobRequest& job)
+{
+  const Terms& found = terms(job);
+  Seconds walltime = found.partition != nullptr ? found.partition->default_walltime : never;
+  for (const Limit* limit : found.limits)
+    walltime = std::min(walltime, limit->max_walltime);
+  return walltime;
+}
+
+const char* SiteRules::obstacle(const JobRequest& job, const Use& amount, Seconds walltime)
+{
+  const Terms& found = terms(job);
+  if (found.barred != nullptr)
+    return found.barred;
+  for (const Limit* limit : found.limits) {
+    const auto past = [&](std::string_view key, const std::string& bound) {
+      return reason(fmt::format("is outside the limit {} = {} for {}", key, bound, subject_of(*limit)));
+    };
+    if (job.nodes < limit->min_nodes)
+      return past("min_nodes", format_number(limit->min_nodes));
+    if (walltime > limit->max_walltime)
+      return past("max_walltime", format_quantity(limit->max_walltime, Dimension::time));
+    static const std::array<std::string, 5> names{"jobs", "nodes", "cores", "gpus", "memory"};
+    const Use each{never, limit->max.nodes, limit->max.cores, limit->max.gpus, limit->max.memory};
+    for (const auto& [prefix, most] : {std::pair("max_", each), std::pair("running_", running_bounds(*limit))})
+      for (std::size_t kind = 0; kind < most.size(); ++kind)
+        if (amount[kind] > most[kind])
+          return past(prefix + names[kind], names[kind] == "memory" ? format_quantity(most[kind], Dimension::size)
+                                                                    : format_number(most[kind]));
+  }
+  return nullptr;
+}
+
+const SiteRules::Terms& SiteRules::terms(const JobRequest& job)
+{
+  const Owner owner{job.partition, job.qos, job.account, job.user};
+  const auto [entry, is_new] = terms_.try_emplace(owner);
+  Terms& found = entry->second;
+  if (!is_new)
+    return found;
+  if (const auto partition = partitions_.find(job.partition); partition != partitions_.end()) {
+    found.partition = partition->second;
+    found.barred = bar(*found.partition, job);
+  }
+  const std::vector<Label> accounts = lineage(job.account);
+  std::set<const Limit*> candidates; // In the order of the site's list.
+  for (const auto& names : {accounts, std::vector<Label>{job.user, {}}})
+    for (const Label name : names)
+      if (const auto listed = limits_.find(name); listed != limits_.end())
+        candidates.insert(listed->second.begin(), listed->second.end());
+  for (const Limit* limit : candidates)
+    if ((limit->partitions.empty() || holds(limit->partitions, job.partition)) &&
+        (limit->qos.empty() || holds(limit->qos, job.qos)) && (limit->users.empty() || holds(limit->users, job.user)) &&
+        (limit->accounts.empty() || holds_any(limit->accounts, accounts)))
+      add_limit(found, *limit, owner);
+  return found;
+}
+
+std::vector<Label> SiteRules::lineage(Label account) const
+{
+  std::vector<Label> accounts;
+  for (; !account.empty(); account = parents_.contains(account) ? parents_.at(account) : Label())
+    accounts.push_back(account);
+  return accounts;
+}
+
+const char* SiteRules::bar(const Partition& partition, const JobRequest& job)
+{
+  const auto check = [&](const char* what, const std::vector<Label>& allowed, const std::vector<Label>& own) {
+    if (!allowed.empty() && own.empty())
+      unnamed_.insert(what);
+    return allowed.empty() || own.empty() || holds_any(allowed, own)
+               ? nullptr
+               : reason(fmt::format("has the {} {}, which partition {} does not allow", what, quote(own.front().text()),
+                                    quote(partition.name.text())));
+  };
+  const char* const by_account = check("account", partition.accounts, lineage(job.account));
+  return by_account != nullptr ? by_account
+                               : check("QOS", partition.qos, std::vector(job.qos.empty() ? 0 : 1, job.qos));
+}
+
+void SiteRules::add_limit(Terms& terms, const Limit& limit, const Owner& owner)
+{
+  matched_.insert(&limit);
+  terms.limits.push_back(&limit);
+  if (!has_quota(limit))
+    return;
+  Owner counted;
+  const std::array apart{limit.per_partition, limit.per_qos, limit.per_account, limit.per_user};
+  for (std::size_t part = 0; part < owner.size(); ++part) {
+    if (apart[part] && owner[part].empty()) { // To count all such jobs as one user's would hold back far too many.
+      unnamed_.insert(owner_words[part]);
+      return;
+    }
+    counted[part] = apart[part] ? owner[part] : Label();
+  }
+  const auto number = quota_numbers_.try_emplace({&limit, counted}, quota_numbers_.size()).first;
+  terms.quotas.push_back({number->second, running_bounds(limit)});
+}
+
+const char* SiteRules::reason(const std::string& text)
+{
+  return reasons_.insert(Label(text).text()).first->data();
+}
+
+std::vector<std::string> SiteRules::warnings() const
+{
+  std::vector<std::string> warnings;
+  warnings.reserve(unnamed_.size() + 1);
+  for (const std::string_view what : unnamed_)
+    warnings.push_back(fmt::format("some jobs name no {0}, so the site's rules per {0} do not bind them", what));
+  const auto unmatched =
+      std::ranges::find_if(site_.limits, [&](const Limit& limit) { return !matched_.contains(&limit); });
+  if (unmatched != site_.limits.end())
+    warnings.push_back(fmt::format("no job falls under {} of the site's {}; the first is for {}",
+                                   with_commas(site_.limits.size() - matched_.size()),
+                                   count_of(site_.limits.size(), "limit"), subject_of(*unmatched)));
+  return warnings;
+}
+
+} // namespace clustersim

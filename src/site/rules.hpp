@@ -1,0 +1,79 @@
+#pragma once
+
+#include "site/usage.hpp"
+
+#include <clustersim/job.hpp>
+#include <clustersim/site.hpp>
+
+#include <set>
+#include <unordered_map>
+
+namespace clustersim {
+
+/// Says what a site's policy means for each job. Reasons are texts that last as long as the process.
+class SiteRules {
+public:
+  /// Throws InputError.
+  SiteRules(Site site, int machine_nodes);
+  SiteRules(const SiteRules&) = delete;
+  SiteRules& operator=(const SiteRules&) = delete;
+
+  const Site& site() const { return site_; }
+  /// Whether there are partitions, limits or a default QOS at all, and whether a limit can make a job wait.
+  bool any() const { return !site_.partitions.empty() || !site_.limits.empty() || !site_.default_qos.empty(); }
+  bool have_quotas() const { return have_quotas_; }
+
+  /// The partitions to try, in turn, for a job that names these: none, one, or several between commas.
+  std::vector<Label> partitions_for(Label named) const;
+  /// Why there is none to try; and why those that were tried, each for its reason, cannot take the job.
+  const char* unknown(Label named);
+  const char* none_of(std::span<const std::pair<Label, const char*>> tried);
+  /// That its partition has too few nodes for it.
+  const char* too_small(const JobRequest& job);
+
+  // The rest are about a job that has its partition.
+  /// For a job that has none.
+  Seconds default_walltime(const JobRequest& job);
+  /// Why it could never start with that `amount` and `walltime`, or null.
+  const char* obstacle(const JobRequest& job, const Use& amount, Seconds walltime);
+  std::span<const Quota> quotas(const JobRequest& job) { return terms(job).quotas; }
+
+  bool gave(std::string_view reason) const { return reasons_.contains(reason); }
+  /// About rules that the jobs gave no means to apply.
+  std::vector<std::string> warnings() const;
+
+private:
+  /// A partition, a QOS, an account and a user.
+  using Owner = std::array<Label, 4>;
+  struct OwnerHash {
+    std::size_t operator()(const Owner& owner) const;
+  };
+  /// What holds for the jobs of one owner.
+  struct Terms {
+    const Partition* partition = nullptr;
+    const char* barred = nullptr;
+    std::vector<const Limit*> limits;
+    std::vector<Quota> quotas;
+  };
+
+  const Terms& terms(const JobRequest& job);
+  /// The account and those above it.
+  std::vector<Label> lineage(Label account) const;
+  const char* bar(const Partition& partition, const JobRequest& job);
+  void add_limit(Terms& terms, const Limit& limit, const Owner& owner);
+  const char* reason(const std::string& text);
+
+  Site site_;
+  bool have_quotas_ = false;
+  std::unordered_map<Label, const Partition*> partitions_;
+  std::unordered_map<Label, Label> parents_;
+  /// By each user that they name, or else each account, or else the empty label.
+  std::unordered_map<Label, std::vector<const Limit*>> limits_;
+  std::unordered_map<Owner, Terms, OwnerHash> terms_;
+  std::map<std::pair<const Limit*, Owner>, std::size_t> quota_numbers_;
+  std::set<const Limit*> matched_;
+  std::set<std::string_view> unnamed_; ///< Such as "user", if a rule needed it of a job that has none.
+  std::set<std::string_view> reasons_;
+};
+
+} // namespace clustersim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace clustersim {
+
+/// Jobs, nodes, cores, GPUs and bytes of memory.
+using Use = std::array<double, 5>;
+
+/// What one limit allows the running jobs of one user, account or the like.
+struct Quota {
+  std::size_t number;
+  Use most;
+};
+
+/// What a job takes of each of its quotas while it runs.
+struct Charge {
+  std::span<const Quota> quotas = {};
+  Use amount = {};
+};
+
+/// What some jobs have taken of the quotas. A second one can hold what they will have taken later.
+class Usage {
+public:
+  bool allows(const Charge& charge) const
+  {
+    constexpr double rounding = 1e-6; // Of the sum of parts of nodes.
+    return std::ranges::all_of(charge.quotas, [&](const Quota& quota) {
+      const Use used = quota.number < used_.size() ? used_[quota.number] : Use();
+      for (std::size_t kind = 0; kind < used.size(); ++kind)
+        if (used[kind] + charge.amount[kind] > quota.most[kind] + rounding)
+          return false;
+      return true;
+    });
+  }
+  void take(const Charge& charge) { add(charge, 1); }
+  void release(const Charge& charge) { add(charge, -1); }
+
+private:
+  void add(const Charge& charge, double sign)
+  {
+    for (const Quota& quota : charge.quotas) {
+      used_.resize(std::max(used_.size(), quota.number + 1));
+      Use& used = used_[quota.number];
+      for (std::size_t kind = 0; kind < used.size(); ++kind)
+        used[kind] += sign * charge.amount[kind];
+      if (used.front() == 0)
+        used = {};
+    }
+  }
+
+  std::vector<Use> used_; ///< By quota.
+};
+
+} // namespace clustersim

@@ -1,0 +1,85 @@
+#include "site/validate.hpp"
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "base/values.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace clustersim {
+namespace {
+
+void check_weight(std::string_view what, double value)
+{
+  if (!(value >= 0 && value < never))
+    throw InputError(fmt::format("{} is {}; it must be a number from 0", what, value));
+}
+
+void check_accounts(const std::vector<Account>& accounts)
+{
+  std::map<Label, Label> parents;
+  for (const Account& account : accounts) {
+    if (account.name.empty() || !parents.emplace(account.name, account.parent).second)
+      throw InputError("each account needs a name of its own, which " + quote(account.name.text()) + " is not");
+    check_weight("a share of the account " + quote(account.name.text()), account.shares);
+    for (const auto& [user, shares] : account.users)
+      check_weight("a share of the user " + quote(user.text()), shares);
+  }
+  for (const Account& account : accounts) {
+    int depth = 0;
+    for (Label above = account.parent; !above.empty(); above = parents.at(above)) {
+      if (!parents.contains(above))
+        throw InputError("the parent " + quote(above.text()) + " is not among the accounts");
+      if (++depth > limits::nesting)
+        throw InputError(fmt::format("the account {} is below itself, or more than {} levels deep",
+                                     quote(account.name.text()), limits::nesting));
+    }
+  }
+}
+
+} // namespace
+
+void validate(const Partition& partition, int machine_nodes)
+{
+  if (partition.name.empty() || partition.name.text().find(',') != std::string_view::npos)
+    throw InputError("a partition needs a name, without commas");
+  if (!partition.nodes.empty() && partition.nodes.ranges().back().last >= machine_nodes)
+    throw InputError(fmt::format("its nodes are {}, and those of the platform are numbered from 0 to {}",
+                                 quote(partition.nodes.to_string()), machine_nodes - 1));
+  if (!(partition.default_walltime > 0))
+    throw InputError("default_walltime must be above 0");
+  check_weight("its priority", partition.priority);
+}
+
+void validate(const Limit& limit)
+{
+  const auto& [max, running] = std::pair(limit.max, limit.running);
+  for (const double bound : {1.0 * limit.min_nodes, max.nodes, max.cores, max.gpus, max.memory, limit.max_walltime,
+                             limit.running_jobs, running.nodes, running.cores, running.gpus, running.memory})
+    if (!(bound >= 0))
+      throw InputError(fmt::format("a limit is {}; it must be at least 0", bound));
+  if (limit.min_nodes > max.nodes)
+    throw InputError(fmt::format("min_nodes is {}, above the {} of max_nodes", limit.min_nodes, max.nodes));
+}
+
+void validate(const Site& site, int machine_nodes)
+{
+  std::set<Label> names;
+  for (const Partition& partition : site.partitions) {
+    in_context("the partition " + quote(partition.name.text()), [&] { validate(partition, machine_nodes); });
+    if (!names.insert(partition.name).second)
+      throw InputError("there are two partitions " + quote(partition.name.text()));
+  }
+  if (std::ranges::count(site.partitions, true, &Partition::is_default) > 1)
+    throw InputError("only one partition can be the default");
+  for (const Limit& limit : site.limits)
+    validate(limit);
+  for (const auto& [qos, priority] : site.qos_priorities)
+    check_weight("the priority of the QOS " + quote(qos.text()), priority);
+  check_accounts(site.accounts);
+}
+
+} // namespace clustersim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <clustersim/site.hpp>
+
+// Each throws InputError for what cannot be meant.
+namespace clustersim {
+
+void validate(const Partition& partition, int machine_nodes);
+void validate(const Limit& limit);
+void validate(const Site& site, int machine_nodes);
+
+} // namespace clustersim
