@@ -3,6 +3,14 @@
 # start_slurm FOLDER [LINE...]: the lines go to slurm.conf, and must describe the node $slurm_host and its partitions.
 slurm_host=$(hostname -s)
 start_slurm() {
+  prepare_slurm "$@" || return
+  start_daemon slurmctld -D
+  start_daemon slurmd -D
+  await all_nodes_are_idle
+}
+
+# Its first half, which writes slurm.conf and starts munge.
+prepare_slurm() {
   slurm_folder=$1
   shift
   # The daemons bind to the address of the host's name.
@@ -14,23 +22,26 @@ start_slurm() {
   export SLURM_CONF=$slurm_folder/slurm.conf
   printf '%s\n' ClusterName=test "SlurmctldHost=$slurm_host(127.0.0.1)" SlurmctldPort=26817 SlurmdPort=26818 \
     CommunicationParameters=NoCtldInAddrAny,NoInAddrAny "SlurmUser=$(id -un)" "SlurmdUser=$(id -un)" \
-    "AuthInfo=socket=$slurm_folder/munge" "StateSaveLocation=$slurm_folder/state" "SlurmdSpoolDir=$slurm_folder/spool" \
-    "SlurmctldPidFile=$slurm_folder/slurmctld.pid" "SlurmdPidFile=$slurm_folder/slurmd.pid" \
+    "AuthInfo=socket=$slurm_folder/munge" "StateSaveLocation=$slurm_folder/state" "SlurmdSpoolDir=$slurm_folder/%n" \
+    "SlurmctldPidFile=$slurm_folder/slurmctld.pid" "SlurmdPidFile=$slurm_folder/%n.pid" \
     ProctrackType=proctrack/linuxproc TaskPlugin=task/none MpiDefault=none MailProg=/bin/true \
-    SelectType=select/cons_tres SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides "$@" >"$SLURM_CONF"
+    SelectType=select/cons_tres "SelectTypeParameters=${slurm_resources-CR_CPU}" SlurmdParameters=config_overrides \
+    "$@" >"$SLURM_CONF"
 
   local PATH=$PATH:/usr/sbin
   mungekey --create --keyfile="$slurm_folder/key"
-  munged --foreground --socket="$slurm_folder/munge" --key-file="$slurm_folder/key" \
-    --pid-file="$slurm_folder/munged.pid" --seed-file="$slurm_folder/seed" >"$slurm_folder/munged.log" 2>&1 &
-  slurm_daemons=($!)
+  slurm_daemons=()
+  start_daemon munged --foreground --socket="$slurm_folder/munge" --key-file="$slurm_folder/key" \
+    --pid-file="$slurm_folder/munged.pid" --seed-file="$slurm_folder/seed"
   await test -S "$slurm_folder/munge"
-  for daemon in slurmctld slurmd; do
-    $daemon -D >"$slurm_folder/$daemon.log" 2>&1 &
-    slurm_daemons+=($!)
-  done
-  await eval '[ "$(sinfo -h -o %t | sort -u)" = idle ]'
 }
+
+start_daemon() {
+  PATH=$PATH:/usr/sbin "$@" >>"$slurm_folder/$1.log" 2>&1 &
+  slurm_daemons+=($!)
+}
+
+all_nodes_are_idle() { [ "$(sinfo -h -o %t | sort -u)" = idle ]; }
 
 stop_slurm() {
   [ -n "${slurm_daemons-}" ] || return 0
