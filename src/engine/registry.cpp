@@ -25,6 +25,7 @@ Registry::Registry()
   add_learned(schedulers);
   add_rank(schedulers);
   add_recorded(schedulers);
+  add_slurm(schedulers);
   add_first_fit(placements);
   add_contiguous(placements);
   add_fewest_groups(placements);

@@ -14,6 +14,7 @@ void add_green(Catalog<Scheduler>& catalog);
 void add_learned(Catalog<Scheduler>& catalog);
 void add_rank(Catalog<Scheduler>& catalog);
 void add_recorded(Catalog<Scheduler>& catalog);
+void add_slurm(Catalog<Scheduler>& catalog);
 
 void add_first_fit(Catalog<Placement>& catalog);
 void add_contiguous(Catalog<Placement>& catalog);

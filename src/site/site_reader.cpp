@@ -1,6 +1,7 @@
 #include "base/format_version.hpp"
 #include "base/quantity.hpp"
 #include "base/values.hpp"
+#include "site/slurm_parameters.hpp"
 #include "site/validate.hpp"
 
 #include <climits>
@@ -267,6 +268,7 @@ private:
   void read_slurm(Label name, const Json& value)
   {
     site_.slurm[std::string(name.text())] = value.is_boolean() ? (value.get<bool>() ? "yes" : "no") : text_of(value);
+    check_slurm_parameter(name.text(), site_.slurm.at(std::string(name.text())));
   }
 
   /// Once all is read: that `names` are among the `entries`, if the site lists any.

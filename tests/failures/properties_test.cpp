@@ -163,7 +163,7 @@ TEST_CASE("with outages at any moment no job is lost or runs on a failed node, a
 {
   const std::string scheduler =
       GENERATE(as<std::string>(), "fcfs", "easy", "easy-plus-plus:order=fairshare,max_wait=20", "conservative",
-               "equilibrio", "ecosched", "green", "rank");
+               "equilibrio", "ecosched", "green", "rank", "slurm:PriorityWeightFairshare=9");
   rc::prop(scheduler, [&] {
     Random random = any_random();
     Case given = any_case(random);

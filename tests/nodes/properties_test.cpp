@@ -109,9 +109,9 @@ void easy_by_reservation(SchedulerView& view)
 
 TEST_CASE("every job that can run does, on nodes that suit it and have room")
 {
-  const std::string name =
-      GENERATE("fcfs", "easy", "easy:order=sjf", "easy-plus-plus", "conservative", "conservative:order=wfp,depth=3",
-               "equilibrio", "ecosched:max_wait=50,window=9", "rank");
+  const std::string name = GENERATE("fcfs", "easy", "easy:order=sjf", "easy-plus-plus", "conservative",
+                                    "conservative:order=wfp,depth=3", "equilibrio", "ecosched:max_wait=50,window=9",
+                                    "rank", "slurm:PriorityWeightJobSize=9,PriorityWeightFairshare=9");
   rc::prop(name, [&] {
     Case given = any_case();
     given.options.overrun = *rc::gen::element(Overrun::extend, Overrun::allow);

@@ -1,0 +1,87 @@
+#include "base/instant.hpp"
+#include "base/node_sets.hpp"
+#include "schedule/slurm/passes.hpp"
+#include "schedule/windows.hpp"
+
+#include <unordered_map>
+
+namespace clustersim::slurm {
+namespace {
+
+using Group = RankedQueue::Group;
+
+class MainPass {
+public:
+  MainPass(SchedulerView& view, const SlurmSettings& settings)
+      : view_(view), settings_(settings), open_(NodeSet::range(0, view.platform().node_count() - 1)), guard_(view)
+  {
+  }
+
+  void run(RankedQueue& queue, bool is_full)
+  {
+    // Jobs that cannot start count towards a depth too. Without one there is no need to look at them.
+    const bool counts = !is_full || settings_.partition_depth > 0;
+    const RankedQueue::Walk::Skips skips = [&](const Group& group, const auto& jobs, double priority) {
+      if (settings_.partition_depth > 0)
+        return tried_[group.partition] >= settings_.partition_depth;
+      return is_full && (is_closed(group) || (jobs.nodes() > most_nodes_now(view_) &&
+                                              !may_hold_nodes(view_, settings_, jobs.since, priority)));
+    };
+    RankedQueue::Walk walk(queue);
+    for (std::size_t depth = 0; (is_full || static_cast<double>(depth) <= settings_.queue_depth) && goes_on();
+         ++depth) {
+      const auto entry = counts ? walk.next(skips) : walk.next_within_limits(view_, skips);
+      if (!entry)
+        return;
+      ++tried_[entry->group->partition];
+      if (!is_closed(*entry->group) && !view_.is_at_limit(entry->job))
+        start_or_close(*entry);
+    }
+  }
+
+private:
+  bool goes_on() const
+  {
+    return !open_.empty() && most_nodes_now(view_) > 0 && !has_reached(starts_, settings_.max_starts);
+  }
+
+  bool is_closed(const Group& group) const { return closed_.contains(group.nodes); }
+
+  void start_or_close(const RankedQueue::Entry& entry)
+  {
+    const JobIndex job = entry.job;
+    const int wanted = static_cast<int>(entry.summary.nodes());
+    if (wanted <= most_nodes_now(view_) && view_.start_within(job, open_)) {
+      ++starts_;
+      return;
+    }
+    if (!may_hold_nodes(view_, settings_, entry.summary.since, entry.priority))
+      return;
+    const NodeSet kept =
+        with_windows({}, view_.maintenance(), view_.now(), instant_after(view_.now(), view_.estimate(job)));
+    const NodeSet usable = without(view_.suitable_nodes(job), kept);
+    if (!kept.empty() && usable.size() < wanted) // It has to wait for the end of the maintenance anyway.
+      return;
+    if (without(intersection(usable, view_.free_nodes()), closed_).size() >= wanted)
+      guard_.protect(job);
+    closed_.add(entry.group->nodes);
+    open_.remove(entry.group->nodes);
+  }
+
+  SchedulerView& view_;
+  const SlurmSettings& settings_;
+  NodeSet open_;
+  NodeSet closed_;
+  PowerGuard guard_;
+  std::unordered_map<Label, double> tried_; ///< By partition.
+  double starts_ = 0;
+};
+
+} // namespace
+
+void main_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, bool is_full)
+{
+  MainPass(view, settings).run(queue, is_full);
+}
+
+} // namespace clustersim::slurm

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "schedule/slurm/ranked_queue.hpp"
+
+namespace clustersim::slurm {
+
+/// Starts jobs in order. One that does not fit closes the nodes of its partition to those behind it.
+void main_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, bool is_full);
+/// Books nodes for jobs in order, and starts those that can start without touching a booking.
+void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue);
+
+/// Whether a waiting job, or any of several, may keep nodes from those behind it.
+inline bool may_hold_nodes(const SchedulerView& view, const SlurmSettings& settings, Seconds since, double priority)
+{
+  return view.now() - since >= settings.bf_min_age && priority >= settings.bf_min_priority;
+}
+
+/// For the counts in which 0 is no limit.
+inline bool has_reached(double count, double limit)
+{
+  return limit > 0 && count >= limit;
+}
+
+/// No job of more nodes fits now.
+inline int most_nodes_now(const SchedulerView& view)
+{
+  return std::max(view.free_nodes().size(), view.constraints().sharing ? 1 : 0);
+}
+
+/// Slurm knows of no power cap. The first job of a pass that has its nodes and lacks something else gets the engine's
+/// reservation, or smaller jobs would starve it.
+class PowerGuard {
+public:
+  explicit PowerGuard(SchedulerView& view) : view_(view) {}
+
+  void protect(JobIndex job)
+  {
+    if (!is_used_)
+      view_.reserve(job);
+    is_used_ = true;
+  }
+
+private:
+  SchedulerView& view_;
+  bool is_used_ = false;
+};
+
+} // namespace clustersim::slurm

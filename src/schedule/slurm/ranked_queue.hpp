@@ -1,0 +1,110 @@
+#pragma once
+
+#include "schedule/slurm/priority.hpp"
+#include "schedule/slurm/share_tree.hpp"
+
+#include <array>
+#include <functional>
+
+namespace clustersim::slurm {
+
+/// The waiting jobs by tier, priority and arrival. Priorities change all the time, so nothing is kept sorted: a pass
+/// searches trees of upper bounds, and pays only for the jobs that it looks at.
+class RankedQueue {
+public:
+  /// Of one job, or the extremes of several.
+  struct Summary {
+    double fixed_terms = -never;                             ///< The highest.
+    Seconds since = never;                                   ///< The earliest; `never` if there is no job.
+    std::size_t arrival = SIZE_MAX;                          ///< The first.
+    std::array<double, 4> needs{never, never, never, never}; ///< The least nodes, cores, GPUs and memory.
+
+    double nodes() const { return needs[0]; }
+  };
+
+  /// The jobs that have these four in common, to which the same limits apply.
+  struct Group {
+    Label user;
+    Label account;
+    Label partition;
+    Label qos;
+    NodeSet nodes = {}; ///< Of the partition.
+    int tier = 1;
+    std::size_t association = 0;
+    std::vector<JobIndex> jobs = {};                     ///< All that it has ever had, by arrival.
+    std::vector<Summary> tree = std::vector<Summary>(2); ///< A binary tree with its root at 1, and `jobs` as leaves.
+    std::size_t position = 0;                            ///< In `active_`.
+  };
+
+  struct Entry {
+    JobIndex job;
+    const Group* group;
+    Summary summary;
+    double priority;
+  };
+
+  /// Goes through the queue once. Jobs that it has given may be started meanwhile.
+  class Walk {
+  public:
+    /// Whether none of these jobs, whose priority is at most the third argument, is of interest.
+    using Skips = std::function<bool(const Group&, const Summary&, double)>;
+
+    explicit Walk(RankedQueue& queue);
+    std::optional<Entry> next(const Skips& skips);
+    /// As `next`, and passes over the jobs that are at a limit of the site.
+    std::optional<Entry> next_within_limits(const SchedulerView& view, const Skips& skips);
+
+  private:
+    struct Branch {
+      int tier;
+      double priority;
+      std::size_t arrival;
+      const Group* group;
+      std::size_t index;
+      double share_factor;
+
+      bool operator<(const Branch& other) const
+      {
+        return std::tie(tier, priority, other.arrival) < std::tie(other.tier, other.priority, arrival);
+      }
+    };
+
+    Branch branch(const Group& group, std::size_t index, double share_factor) const;
+
+    const RankedQueue& queue_;
+    std::vector<Branch> heap_;
+    std::map<const Group*, std::vector<Summary>> at_limit_;
+  };
+
+  RankedQueue(const SlurmSettings& settings, const Platform& platform, const Site& site);
+
+  /// Takes in the time, and the events since the last call.
+  void catch_up(const SchedulerView& view);
+  std::size_t events_read() const { return events_read_; }
+  /// Whether any waiting job asks for no more than this.
+  bool has_job_within(int nodes) const;
+
+private:
+  struct Place {
+    Group* group = nullptr;
+    std::size_t leaf = 0;
+    Seconds since = 0;
+    std::size_t arrival = 0;
+    int cores = 0; ///< That count towards its usage now.
+  };
+
+  Group& group_of(const SchedulerView& view, const JobRequest& job);
+  void add(const SchedulerView& view, JobIndex job, bool keeps_place);
+  void set(const Place& place, const Summary& summary);
+
+  SlurmSettings settings_;
+  Priority priority_;
+  ShareTree shares_;
+  std::map<std::array<Label, 4>, Group> groups_;
+  std::vector<Group*> active_; ///< Those with waiting jobs.
+  std::vector<Place> places_;  ///< By job.
+  std::size_t events_read_ = 0;
+  Seconds tick_ = 0;
+};
+
+} // namespace clustersim::slurm

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "site/slurm_parameters.hpp"
+
+#include <clustersim/scheduler.hpp>
+
+namespace clustersim::slurm {
+
+/// What some nodes have free as the running jobs reach their time limits. Like Slurm, it takes jobs that end close to
+/// each other to end together, and "close" grows with the distance. That leaves few steps however many jobs run.
+class Releases {
+public:
+  /// What jobs that share a node hold of it.
+  struct Load {
+    int node = 0;
+    int cores = 0;
+    int gpus = 0;
+    Bytes memory = 0;
+  };
+
+  struct Step {
+    Seconds time;
+    NodeSet free;
+    std::vector<Load> shared; ///< By node.
+  };
+
+  /// `running` is in order of `expected_end`.
+  Releases(const SchedulerView& view, const SlurmSettings& settings, NodeSet nodes, std::span<const JobIndex> running);
+
+  static Seconds expected_end(const SchedulerView& view, JobIndex job);
+
+  const NodeSet& nodes() const { return nodes_; }
+  /// The first is the present.
+  std::span<const Step> steps() const { return steps_; }
+  /// Of a job that has started since.
+  void add(const SchedulerView& view, JobIndex job);
+  /// The nodes that are in use in `step` and have room for a waiting job.
+  static NodeSet with_room(const SchedulerView& view, const Step& step, JobIndex job);
+
+private:
+  void take(const SchedulerView& view, JobIndex job, Step& step) const;
+
+  NodeSet nodes_;
+  std::vector<Step> steps_;
+};
+
+} // namespace clustersim::slurm

@@ -1,0 +1,209 @@
+#include "base/values.hpp"
+#include "schedule/built_in.hpp"
+#include "schedule/slurm/passes.hpp"
+#include "schedule/slurm/ticks.hpp"
+
+#include <utility>
+
+namespace clustersim {
+namespace slurm {
+namespace {
+
+/// Decides when each kind of pass is due. Slurm repeats them for ever; here they follow only what could change their
+/// outcome.
+class Slurm : public Scheduler {
+public:
+  explicit Slurm(const Arguments& arguments)
+  {
+    for (const Parameter& parameter : slurm_parameters())
+      if (arguments.given(parameter.name))
+        given_.emplace(parameter.name, arguments.text(parameter.name));
+    read_settings({});
+  }
+
+  void schedule(SchedulerView& view) override
+  {
+    if (!queue_)
+      begin(view);
+    if (queue_->events_read() > view.event_count() || (view.now() < last_call_))
+      throw Error("a built-in scheduler serves one run; make a new one for the next");
+    const Seconds now = last_call_ = view.now();
+    const bool is_urgent = note_changes(view);
+    queue_->catch_up(view);
+
+    const bool is_full = due_.full <= now;
+    const bool is_delayed = is_full || due_.delayed <= now;
+    if (is_full) {
+      due_.full = never;
+      last_full_pass_ = now;
+    }
+    if (is_delayed) {
+      due_.delayed = never;
+      last_delayed_pass_ = now;
+    }
+    if (is_delayed || is_urgent) {
+      if (run(view, [&] { main_pass(view, settings_, *queue_, is_full); }))
+        plan_passes(now);
+    }
+    if (due_.backfill <= now) {
+      due_.backfill = never;
+      last_backfill_ = now;
+      if (run(view, [&] { backfill_pass(view, settings_, *queue_); }))
+        plan_passes(now);
+    }
+    plan_next_call(view);
+  }
+
+private:
+  struct Due {
+    Seconds delayed = never; ///< A main pass that waits for batch_sched_delay.
+    Seconds full = never;
+    Seconds backfill = never;
+    Seconds reordering = never;
+  };
+
+  void read_settings(const std::map<std::string, std::string>& of_site)
+  {
+    settings_ = {};
+    in_context("slurm", [&] {
+      for (const auto* values : {&of_site, &std::as_const(given_)})
+        for (const auto& [name, value] : *values)
+          settings_.set(name, value);
+      if (!settings_.backfills)
+        settings_.bf_interval = never;
+      if (settings_.sched_interval == never && settings_.bf_interval == never)
+        throw InputError("sched_interval=-1 without backfilling would start no job");
+    });
+  }
+
+  void begin(SchedulerView& view)
+  {
+    read_settings(view.site().slurm);
+    warn_of_idle_settings(view);
+    if (!settings_.is_multifactor)
+      for (double* weight : {&settings_.age_weight, &settings_.size_weight, &settings_.share_weight,
+                             &settings_.partition_weight, &settings_.qos_weight})
+        *weight = 0;
+    queue_.emplace(settings_, view.platform(), view.site());
+  }
+
+  void warn_of_idle_settings(SchedulerView& view) const
+  {
+    const SlurmSettings& set = settings_;
+    const auto warn = [&](const std::string& name, const char* reason) {
+      view.warn("slurm: " + name + " has no effect: " + reason);
+    };
+    if (!set.is_multifactor) {
+      if (set.age_weight + set.size_weight + set.share_weight + set.partition_weight + set.qos_weight > 0)
+        warn("a weight", "PriorityType is priority/basic");
+    } else {
+      if (set.partition_weight > 0 && view.site().partitions.size() < 2)
+        warn("PriorityWeightPartition", "it needs a site with several partitions");
+      if (set.qos_weight > 0 && view.site().qos_priorities.empty())
+        warn("PriorityWeightQOS", "it needs a site that gives a QOS a priority");
+    }
+    const auto needs = [&](const std::string& name, double weight, const char* reason) {
+      if (given_.contains(name) && (weight == 0 || !set.is_multifactor))
+        warn(name, reason);
+    };
+    needs("PriorityMaxAge", set.age_weight, "it needs PriorityWeightAge");
+    needs("PriorityFavorSmall", set.size_weight, "it needs PriorityWeightJobSize");
+    needs("PriorityDecayHalfLife", set.share_weight, "it needs PriorityWeightFairshare");
+    needs("FairShareDampeningFactor", set.classic_shares ? set.share_weight : 0,
+          "it needs PriorityWeightFairshare and PriorityFlags=NO_FAIR_TREE");
+    for (const auto& [name, value] : given_)
+      if (set.bf_interval == never && name.starts_with("bf_") && !name.starts_with("bf_min") && value != "-1")
+        warn(name, "there is no backfilling");
+  }
+
+  /// True if a main pass is due at once.
+  bool note_changes(SchedulerView& view)
+  {
+    const Seconds now = view.now();
+    bool any_submission = false;
+    // A call that nobody asked for follows a change of the outages or of the power cap.
+    bool any_room = view.free_nodes().size() != free_nodes_ || view.maintenance().size() != windows_ ||
+                    (view.event_count() == queue_->events_read() && !calls_.contains(now));
+    calls_.erase(calls_.begin(), calls_.upper_bound(now));
+    for (std::size_t number = queue_->events_read(); number < view.event_count(); ++number) {
+      const JobEvent event = view.event(number);
+      (event.state == JobState::waiting ? any_submission : any_room) = true;
+      if (settings_.share_weight > 0 && view.job(event.job).user.empty() && view.job(event.job).account.empty())
+        view.warn("slurm: PriorityWeightFairshare cannot tell apart the jobs that have neither user nor account");
+    }
+    if (any_submission || any_room)
+      last_change_ = now;
+    else if (due_.reordering > now)
+      return false;
+    due_.reordering = never;
+    plan_passes(now);
+    if (settings_.sched_interval == never)
+      return false;
+    if (any_submission || (any_room && settings_.defers))
+      due_.delayed = std::max(now, last_delayed_pass_ + settings_.batch_delay);
+    return any_room && !settings_.defers;
+  }
+
+  /// One of each at a tick, although jobs of no length bring several calls.
+  void plan_passes(Seconds now)
+  {
+    const auto next = [&](Seconds last, Seconds interval) {
+      return (last == now ? next_tick : tick_from)(now, interval);
+    };
+    due_.full = next(last_full_pass_, settings_.sched_interval);
+    due_.backfill = next(last_backfill_, settings_.bf_interval);
+  }
+
+  /// True if it started a job.
+  bool run(SchedulerView& view, const std::function<void()>& pass)
+  {
+    if (!queue_->has_job_within(most_nodes_now(view)))
+      return false;
+    const std::size_t before = view.event_count();
+    pass();
+    view.cancel_reservation();
+    queue_->catch_up(view);
+    return view.event_count() > before;
+  }
+
+  void plan_next_call(SchedulerView& view)
+  {
+    const Seconds now = view.now();
+    free_nodes_ = view.free_nodes().size();
+    windows_ = view.maintenance().size();
+    if (!queue_->has_job_within(most_nodes_now(view))) {
+      due_ = {};
+      return;
+    }
+    // Looking less often once nothing has happened for days keeps the cost from following the simulated time.
+    if (due_.reordering == never && settings_.age_weight + settings_.share_weight > 0)
+      due_.reordering = next_tick(now + (now - last_change_) / 1000, settings_.calc_period);
+    const Seconds next = std::min({due_.delayed, due_.full, due_.backfill, due_.reordering});
+    if (next < never && calls_.insert(next).second)
+      view.wake_at(next);
+  }
+
+  std::map<std::string, std::string> given_;
+  SlurmSettings settings_;
+  std::optional<RankedQueue> queue_;
+  Due due_;
+  std::set<Seconds> calls_; ///< That it has asked for.
+  Seconds last_call_ = -never;
+  Seconds last_change_ = 0;
+  Seconds last_delayed_pass_ = -never; ///< Full passes count as such.
+  Seconds last_full_pass_ = -never;
+  Seconds last_backfill_ = -never;
+  int free_nodes_ = -1;     ///< After the last call,
+  std::size_t windows_ = 0; ///< and those of maintenance.
+};
+
+} // namespace
+} // namespace slurm
+
+void add_slurm(Catalog<Scheduler>& catalog)
+{
+  catalog.add<slurm::Slurm>(
+      {"slurm", "Slurm's multifactor priority, main pass and periodic backfill", slurm_parameters()});
+}
+
+} // namespace clustersim
