@@ -13,29 +13,54 @@
 namespace clustersim {
 namespace {
 
+void inspect_platform(Input& input, const Settings& settings)
+{
+  if (settings.has("outages"))
+    throw InputError("--outages needs a trace, and " + quote(settings.text("file")) + " is a platform");
+  Platform platform = read_platform(input);
+  for (const Option& option : settings.options())
+    if (option.name != "file" && option.name != "graphviz" && settings.given(option.name))
+      platform.warnings.push_back("--" + option.name + " has no effect on a platform");
+  print_warnings(platform.warnings);
+  if (settings.has("graphviz"))
+    write_file(settings.text("graphviz"), graphviz(dragonfly_of(platform)));
+  if (!settings.has("graphviz") || settings.text("graphviz") != "-")
+    print(describe(platform));
+}
+
+void inspect_trace(Input& input, const Settings& settings)
+{
+  if (settings.has("graphviz"))
+    throw InputError("--graphviz draws a platform, and " + quote(settings.text("file")) + " is not one");
+  const std::string events = settings.has("outages") ? settings.text("outages") : "";
+  if (std::error_code ignored; std::filesystem::equivalent(input.name(), events, ignored))
+    fail_at(events, 0, "--outages would replace the trace; choose another name");
+  const Seconds least = settings.quantity("min-outage", Dimension::time);
+  const Workload workload = load_trace(input, settings);
+  print_warnings(workload.warnings);
+  const std::optional<Gaps> gaps = find_gaps(workload, least);
+  if (gaps)
+    print_warnings(gaps->warnings);
+  if (!events.empty()) {
+    if (!gaps)
+      fail_at(input.name(), 0,
+              settings.number("load-factor") != 1
+                  ? "--load-factor drops the recorded waits, from which --outages works"
+                  : "--outages needs to know when jobs ran, and this trace records no waits or starts");
+    Output output(events);
+    write_events(*gaps, workload.unix_origin, output);
+    output.publish();
+  }
+  if (events != "-")
+    print(describe(workload) + describe(gaps, workload.unix_origin));
+}
+
 void inspect(Settings& settings)
 {
   const std::string& name = settings.text("file");
   Input input(file_or_shipped(name, find_shipped(name, "traces") ? "traces" : "platforms"));
   constexpr std::size_t enough = 4096;
-  if (trim(input.peek(enough)).starts_with('<')) {
-    Platform platform = read_platform(input);
-    for (const Option& option : trace_options())
-      if (settings.given(option.name))
-        platform.warnings.push_back("--" + option.name + " has no effect on a platform");
-    print_warnings(platform.warnings);
-    if (settings.has("graphviz")) {
-      write_file(settings.text("graphviz"), graphviz(dragonfly_of(platform)));
-    }
-    if (!settings.has("graphviz") || settings.text("graphviz") != "-")
-      print(describe(platform));
-  } else {
-    if (settings.has("graphviz"))
-      throw InputError("--graphviz draws a platform, and " + quote(name) + " is not one");
-    const Workload workload = load_trace(input, settings);
-    print_warnings(workload.warnings);
-    print(describe(workload));
-  }
+  trim(input.peek(enough)).starts_with('<') ? inspect_platform(input, settings) : inspect_trace(input, settings);
 }
 
 } // namespace
@@ -44,6 +69,8 @@ Command inspect_command()
 {
   std::vector<Option> options = trace_options();
   options.push_back({"graphviz", "FILE", "Also write the platform's Dragonfly for Graphviz; - for standard output"});
+  options.push_back({"outages", "FILE", "Also write the trace's likely outages for 'run --events'; - prints only them"});
+  options.push_back({"min-outage", "TIME", "Only longer gaps in the recorded schedule count", "4h"});
   options.push_back({"file", "FILE", "A platform or a trace", "", Option::positional});
   return {"inspect", "Say how a platform or a trace was understood, and what is odd in it", options, inspect};
 }

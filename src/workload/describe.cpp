@@ -109,6 +109,27 @@ std::string oddities(const Workload& workload)
   return text.empty() ? row("Oddities", "none") : "Oddities\n" + text;
 }
 
+bool has_date(Seconds time, Seconds unix_origin)
+{
+  constexpr Seconds year_1980 = 315532800; // A clock that shows less does not count from 1970.
+  return unix_origin + time > year_1980 && unix_origin < limits::time;
+}
+
+std::vector<double> lengths_of(const std::vector<Gap>& gaps)
+{
+  std::vector<double> lengths(gaps.size());
+  std::ranges::transform(gaps, lengths.begin(), &Gap::length);
+  return lengths;
+}
+
+std::string tally_text(const std::vector<Gap>& gaps, Seconds least)
+{
+  if (gaps.empty())
+    return "none of over " + duration(least);
+  return fmt::format("{} of over {}, {} in all", with_commas(gaps.size()), duration(least),
+                     duration(mean_of(lengths_of(gaps)) * gaps.size()));
+}
+
 } // namespace
 
 std::string describe(const Workload& workload)
@@ -147,8 +168,7 @@ std::string describe(const Workload& workload)
 
   text += row("Span of submissions", fmt::format("{}, from {} s to {} s", duration(span), format_number(first->submit),
                                                  format_number(last->submit)));
-  constexpr Seconds year_1980 = 315532800; // A clock that shows less does not count from 1970.
-  if (const Seconds origin = workload.unix_origin; origin + first->submit > year_1980 && origin < limits::time)
+  if (const Seconds origin = workload.unix_origin; has_date(first->submit, origin))
     text += row("  in UTC", format_date(origin + first->submit) + " to " + format_date(origin + last->submit));
   text += spread_row("Size in nodes", std::move(nodes), size_text);
   text += spread_row("Size in cores", std::move(cores), size_text);
@@ -167,6 +187,26 @@ std::string describe(const Workload& workload)
               waits.empty() ? "not recorded"
                             : fmt::format("{}, over {}", duration(mean_of(waits)), count_of(waits.size(), "job")));
   return text + oddities(workload);
+}
+
+std::string describe(const std::optional<Gaps>& gaps, Seconds unix_origin)
+{
+  if (!gaps)
+    return row("Likely outages", "not known: no start is recorded");
+  const std::vector<Gap>& outages = gaps->outages;
+  std::string text = row("Likely outages", tally_text(outages, gaps->least));
+  if (!outages.empty()) {
+    text += spread_row("  length", lengths_of(outages), duration);
+    const Gap& longest = *std::ranges::max_element(outages, {}, &Gap::length);
+    text += row("  longest", fmt::format("from {}, with {} waiting",
+                                         has_date(longest.begin, unix_origin)
+                                             ? format_date(unix_origin + longest.begin) + " UTC"
+                                             : format_number(longest.begin) + " s",
+                                         count_of(longest.waiting, "job")));
+    const std::size_t sudden = std::ranges::count(outages, never, &Gap::drained);
+    text += row("  drained towards", with_commas(outages.size() - sudden)) + row("  sudden", with_commas(sudden));
+  }
+  return text + row("Idle gaps", tally_text(gaps->idle, gaps->least));
 }
 
 } // namespace clustersim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "workload/gaps.hpp"
+
 #include <clustersim/workload.hpp>
 
 #include <string>
@@ -8,5 +10,7 @@ namespace clustersim {
 
 /// What a trace holds and what is odd in it, as lines for people, without its warnings. Sizes may still be in cores.
 std::string describe(const Workload& workload);
+/// The same of the gaps in its recorded schedule.
+std::string describe(const std::optional<Gaps>& gaps, Seconds unix_origin);
 
 } // namespace clustersim

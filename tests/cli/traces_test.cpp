@@ -76,3 +76,42 @@ TEST_CASE("convert says what SWF cannot keep, and never replaces its input")
   CHECK_THAT(shell(folder, "clustersim convert t.swf ./t.swf").err, Contains("this is the trace itself"));
   CHECK_THAT(shell(folder, "clustersim convert t.swf t.gz").err, Contains("give --to swf or --to csv"));
 }
+
+TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts no job")
+{
+  const Scratch folder;
+  // Nothing runs from 100 to 1000, from 1100 to 2000, from 2100 to 3000 and from 3100 to 4000. Job 1 had to end by 150,
+  // and job 2 by 1900. Job 4 was cancelled in the first gap, job 5 hardly waits, and job 6 comes at 3400.
+  folder.write("t.csv",
+               "job_id,submit,wait,runtime,walltime,nodes\n1,0,0,100,150,1\n2,50,950,100,900,1\n3,1050,950,100,100,1\n"
+               "4,60,440,0,100,1\n5,2990,10,100,,1\n6,3400,600,100,,1\n");
+  const Outcome outcome = shell(folder, "clustersim inspect t.csv --min-outage 500s --outages e.csv | tr -s ' '");
+  CHECK_THAT(outcome.out, Contains("Likely outages 3 of over 8.33 min, 40 min in all\n") &&
+                              Contains("from 100 s, with 1 job waiting\n drained towards 2\n sudden 1\n") &&
+                              Contains("Idle gaps 1 of over 8.33 min, 15 min in all\n"));
+  CHECK(read_file(folder / "e.csv") ==
+        "time,event,nodes,end\n150,maintenance,all,1000\n1100,drain,all,2000\n3400,maintenance,all,4000\n");
+  // Job 3 now starts at once, and runs on through the sudden outage.
+  REQUIRE(shell(folder, run + "t.csv --events e.csv --out r").status == 0);
+  CHECK_THAT(read_file(folder / "r/summary.json"), Contains("\"jobs_restarted\": 0"));
+  CHECK(shell(folder, "cut -d, -f9 r/jobs.csv | xargs").out == "starting_time 0 1000 1050 1000 2990 4000\n");
+
+  CHECK(shell(folder, "clustersim inspect t.csv --outages -").out == "time,event,nodes,end\n");
+  CHECK_THAT(shell(folder, "clustersim inspect t.csv --min-outage 500s --first 2").err, Contains("4 jobs that the sel"));
+  for (const auto& [arguments, message] : {std::pair{"t.csv --outages ./t.csv", "would replace the trace"},
+                                           {"t.csv --outages - --load-factor 2", "drops the recorded waits"},
+                                           {"\"$CASES/jobs.csv\" --outages -", "records no waits"},
+                                           {"theta --outages -", "is a platform"}})
+    CHECK_THAT(shell(folder, std::string("clustersim inspect ") + arguments).err, Contains(message));
+}
+
+TEST_CASE("outages reach a replay on any clock")
+{
+  const auto [origin, first] = GENERATE(table<int, int>({{0, 0}, {900'000'000, 0}, {900'000'000, 200'000'000}, {0, 1'700'000'000}}));
+  const Scratch folder;
+  const std::string rest = " 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n";
+  folder.write("t.swf", "; UnixStartTime: " + std::to_string(origin) + "\n1 " + std::to_string(first) + " 0" + rest +
+                            "2 " + std::to_string(first + 50) + " 20000" + rest);
+  REQUIRE(shell(folder, "clustersim inspect t.swf --outages e.csv && " + run + "t.swf --events e.csv --out r").status == 0);
+  CHECK_THAT(read_file(folder / "r/summary.json"), Contains("\"max_wait_s\": 20000"));
+}

@@ -1,0 +1,89 @@
+#include "workload/gaps.hpp"
+
+#include "base/csv_writer.hpp"
+#include "base/table.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+struct Stay {
+  Seconds submit;
+  Seconds start;
+  Seconds end;
+  Seconds deadline; ///< By which the real scheduler knew that it would end.
+};
+
+/// By start. A job of no length is left out: it is mostly one that was cancelled in the queue, as in an outage.
+std::vector<Stay> recorded_stays(const Workload& workload)
+{
+  std::vector<Stay> stays;
+  for (const Job& job : workload.jobs)
+    if (job.recorded_wait && job.has_runtime && job.runtime > 0) {
+      const Seconds start = job.submit + *job.recorded_wait;
+      stays.push_back(
+          {job.submit, start, start + job.runtime, start + (job.walltime == never ? job.runtime : job.walltime)});
+    }
+  std::ranges::sort(stays, {}, &Stay::start);
+  return stays;
+}
+
+} // namespace
+
+std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
+{
+  const std::vector<Stay> stays = recorded_stays(workload);
+  if (stays.empty())
+    return std::nullopt;
+  std::vector<Seconds> submissions(stays.size());
+  std::ranges::transform(stays, submissions.begin(), &Stay::submit);
+  std::vector<Seconds> waiting_since(stays.size()); // The first submission of this job and those that start later.
+  for (std::size_t i = stays.size(); i-- > 0;)
+    waiting_since[i] = i + 1 < stays.size() ? std::min(submissions[i], waiting_since[i + 1]) : submissions[i];
+  std::ranges::sort(submissions);
+
+  Gaps gaps{least};
+  Seconds last_end = stays[0].start;
+  Seconds deadline = -never;
+  for (std::size_t i = 0; i < stays.size(); ++i) {
+    const Seconds end = stays[i].start;
+    if (const Seconds begin = std::max(last_end, waiting_since[i]); end - begin > least) {
+      Gap& gap = gaps.outages.emplace_back(Gap{begin, end});
+      gap.waiting = std::ranges::lower_bound(submissions, end) - submissions.begin() - i;
+      // Jobs end before their walltimes, so announced maintenance begins a little after the last end.
+      if (deadline <= begin + gap.length() / 2)
+        gap.drained = std::max(begin, deadline);
+    } else if (end - last_end > least) {
+      gaps.idle.push_back({last_end, end});
+    }
+    // What an outage cut short says nothing of the next one.
+    deadline = end - last_end > least ? stays[i].deadline : std::max(deadline, stays[i].deadline);
+    last_end = std::max(last_end, stays[i].end);
+  }
+
+  const std::size_t unknown =
+      std::ranges::count_if(workload.jobs, [](const Job& job) { return !job.recorded_wait && job.runtime > 0; });
+  for (const auto& [count, why] : {std::pair{unknown, " without a recorded wait"},
+                                   std::pair{workload.unselected, " that the selection leaves out"}})
+    if (count > 0 && !gaps.outages.empty())
+      gaps.warnings.push_back(count_of(count, "job") + why + " may have run in the likely outages");
+  return gaps;
+}
+
+void write_events(const Gaps& gaps, Seconds unix_origin, Output& output)
+{
+  // The reader takes late times for Unix seconds, even where the trace's own clock has run that long.
+  const Seconds shift = !gaps.outages.empty() && gaps.outages.back().end >= earliest_unix_time ? unix_origin : 0;
+  CsvWriter csv(output);
+  csv.row({"time", "event", "nodes", "end"});
+  for (const Gap& gap : gaps.outages) {
+    // The recorded runtimes already show what a failure cut short. A drain comes as suddenly, but cuts nothing again.
+    const bool is_announced = gap.drained != never;
+    csv.number((is_announced ? gap.drained : gap.begin) + shift).plain(is_announced ? "maintenance" : "drain");
+    csv.plain("all").number(gap.end + shift).end_row();
+  }
+}
+
+} // namespace clustersim
