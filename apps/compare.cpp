@@ -1,5 +1,6 @@
 #include "results/compare.hpp"
 
+#include "band.hpp"
 #include "base/installation.hpp"
 #include "command.hpp"
 #include "console.hpp"
@@ -24,32 +25,67 @@ compare::Side read_second(const fs::path& file, const Settings& settings)
   return side;
 }
 
+/// The file that an option names, if it is given.
+std::unique_ptr<Output> output_of(const Settings& settings, const std::string& option,
+                                  std::initializer_list<fs::path> inputs)
+{
+  if (!settings.has(option))
+    return nullptr;
+  for (const fs::path& file : inputs)
+    for (const fs::path& read : {file, file.parent_path() / "summary.json", file.parent_path() / "config.json"})
+      if (std::error_code ignored; fs::equivalent(read, settings.text(option), ignored))
+        fail_at(settings.text(option), 0, "--" + option + " would replace this input; choose another name");
+  return std::make_unique<Output>(settings.text(option));
+}
+
+std::optional<compare::Waits> waits_of(const compare::Comparison& comparison, const Settings& settings)
+{
+  std::optional<compare::Waits> waits;
+  if (comparison.b.is_trace)
+    waits.emplace(comparison);
+  for (const std::string option : {"waits", "jitter"})
+    if (settings.has(option) && (!waits || waits->empty()))
+      throw InputError("--" + option + " sets a run against recorded waits, and " +
+                       (waits ? "B has none for the measured jobs of A" : "B is a result, not a trace"));
+  return waits;
+}
+
 void compare_sides(Settings& settings)
 {
   const fs::path first = compare::jobs_file(settings.text("a"));
   const fs::path second = file_or_shipped(compare::jobs_file(settings.text("b")), "traces");
   if (first == "-" && second == "-")
     throw InputError("only one of A and B can come from standard input");
-  std::optional<Output> output;
-  if (settings.has("out")) {
-    for (const fs::path& file : {first, second})
-      for (const fs::path& read : {file, file.parent_path() / "summary.json"})
-        if (std::error_code ignored; fs::equivalent(read, settings.text("out"), ignored))
-          fail_at(settings.text("out"), 0, "--out would replace this input; choose another name");
-    output.emplace(settings.text("out"));
-  }
+  const Band band(settings);
+  if (band.is_wanted() && first == "-")
+    throw InputError("--jitter repeats the run, so A must be its folder");
+  const auto place_of = [&](const char* option) { return fs::absolute(settings.text(option)).lexically_normal(); };
+  if (settings.has("out") && settings.has("waits") && place_of("out") == place_of("waits"))
+    throw InputError("--out and --waits write different tables; give each its own file");
+  const auto prints = [&](const char* option) { return settings.has(option) && settings.text(option) == "-"; };
+  if (band.is_wanted() && prints("out") && !settings.has("waits"))
+    throw InputError("the table of --out has no band; give --waits for that of --jitter");
+  const auto jobs_output = output_of(settings, "out", {first, second});
+  const auto waits_output = output_of(settings, "waits", {first, second});
 
   Input input(first);
   const compare::Side a = compare::read_result(input);
   const compare::Side b = read_second(second, settings);
   const compare::Comparison comparison(a, b);
   print_warnings(comparison.warnings());
-  if (output) {
-    compare::write_csv(comparison, *output);
-    output->publish();
+  std::optional<compare::Waits> waits = waits_of(comparison, settings);
+  if (waits && band.is_wanted())
+    band.add_to(*waits, a, first.parent_path());
+  if (jobs_output) {
+    compare::write_csv(comparison, *jobs_output);
+    jobs_output->publish();
   }
-  if (!output || settings.text("out") != "-")
-    print(compare::report_text(comparison));
+  if (waits && waits_output) {
+    compare::write_csv(*waits, *waits_output);
+    waits_output->publish();
+  }
+  if (!prints("out") && !prints("waits"))
+    print(compare::report_text(comparison) + (waits ? compare::report_text(*waits) : ""));
 }
 
 } // namespace
@@ -59,7 +95,10 @@ Command compare_command()
   std::vector<Option> options{
       {"a", "A", "A result folder or its jobs.csv", "", Option::positional},
       {"b", "B", "Another result, or a trace for the waits that it recorded", "", Option::positional},
-      {"out", "FILE", "Also write each job's differences as CSV; - prints only that"}};
+      {"out", "FILE", "Also write each job's differences as CSV; - prints only that"},
+      {"waits", "FILE", "Also write the waits by size, partition and week as CSV; - prints only that"}};
+  for (Option& option : Band::options())
+    options.push_back(std::move(option));
   for (Option& option : trace_options())
     options.push_back(std::move(option));
   return {"compare", "Show how two results differ, or a result and what a trace recorded", options, compare_sides};

@@ -69,7 +69,8 @@ Command inspect_command()
 {
   std::vector<Option> options = trace_options();
   options.push_back({"graphviz", "FILE", "Also write the platform's Dragonfly for Graphviz; - for standard output"});
-  options.push_back({"outages", "FILE", "Also write the trace's likely outages for 'run --events'; - prints only them"});
+  options.push_back(
+      {"outages", "FILE", "Also write the trace's likely outages for 'run --events'; - prints only them"});
   options.push_back({"min-outage", "TIME", "Only longer gaps in the recorded schedule count", "4h"});
   options.push_back({"file", "FILE", "A platform or a trace", "", Option::positional});
   return {"inspect", "Say how a platform or a trace was understood, and what is odd in it", options, inspect};

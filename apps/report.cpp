@@ -1,5 +1,6 @@
 #include "report/report.hpp"
 
+#include "band.hpp"
 #include "base/input.hpp"
 #include "base/output.hpp"
 #include "command.hpp"
@@ -32,8 +33,12 @@ void write_report(Settings& settings)
   for (const fs::path& input : inputs)
     if (out != "-" && would_replace(out, input))
       fail_at(out, 0, "--out would replace this input; choose another name");
+  const Band band(settings);
+  report::Repeater repeat;
+  if (band.is_wanted())
+    repeat = [&](compare::Waits& waits, const compare::Side& result) { band.add_to(waits, result, inputs.front()); };
   Output output(out);
-  const report::Content content = report::read_content(inputs);
+  const report::Content content = report::read_content(inputs, repeat);
   print_warnings(content.warnings);
   output.write(report::page_of(content));
   output.publish();
@@ -45,12 +50,12 @@ void write_report(Settings& settings)
 
 Command report_command()
 {
-  return {"report",
-          "Draw a run, several runs, a sweep or traffic curves as one HTML file",
-          {{"inputs", "INPUT", "Result folders, a sweep's folder, or CSV files from 'traffic'", "",
-            Option::positional | Option::repeated},
-           {"out", "FILE", "Where the page goes; - for standard output", "report.html"}},
-          write_report};
+  std::vector<Option> options{{"inputs", "INPUT", "Result folders, a sweep's folder, or CSV files from 'traffic'", "",
+                               Option::positional | Option::repeated},
+                              {"out", "FILE", "Where the page goes; - for standard output", "report.html"}};
+  for (Option& option : Band::options())
+    options.push_back(std::move(option));
+  return {"report", "Draw a run, several runs, a sweep or traffic curves as one HTML file", options, write_report};
 }
 
 } // namespace clustersim

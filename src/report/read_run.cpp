@@ -28,6 +28,8 @@ constexpr auto job_columns = std::to_array<ColumnSpec>({{"submission_time", Cell
                                                         {"final_state"},
                                                         {"requested_number_of_resources", CellKind::number},
                                                         {"user"},
+                                                        {"partition"},
+                                                        {"recorded_waiting_time", CellKind::number},
                                                         {"reason"},
                                                         {"requested_time", CellKind::number},
                                                         {"measured", CellKind::number},

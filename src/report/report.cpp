@@ -39,6 +39,44 @@ Kind kind_of(const fs::path& input)
   return Kind::run;
 }
 
+/// For page/recorded.js. Null if no measured job has a recorded wait.
+Json read_recorded(const fs::path& folder, const Json& summary, const Repeater& repeat)
+{
+  constexpr std::size_t most_partitions = 16;
+  constexpr std::size_t most_weeks = 160;
+  compare::Side result;
+  if (summary.value("jobs_with_recorded_wait", Json()) > 0) {
+    Input input(compare::jobs_file(folder));
+    result = compare::read_result(input);
+  }
+  compare::Waits waits(result);
+  if (waits.empty()) {
+    if (repeat)
+      fail_at(folder.string(), 0, "--jitter sets a run against recorded waits, and no measured job here has one");
+    return nullptr;
+  }
+  if (repeat)
+    repeat(waits, result);
+  Json recorded{{"coverage", waits.coverage()}, {"band_note", waits.band_note}};
+  for (const compare::View view : compare::views) {
+    Json& rows = recorded[std::string(compare::view_names[static_cast<std::size_t>(view)])] = Json::array();
+    for (const compare::WaitRow& row : waits.rows(view, view == compare::View::week ? most_weeks : most_partitions))
+      rows.push_back({{"label", row.label},
+                      {"from", row.from},
+                      {"to", row.to},
+                      {"jobs", row.jobs},
+                      {"simulated", row.simulated},
+                      {"recorded", row.recorded},
+                      {"ratio", row.ratio()},
+                      {"simulated_median", row.simulated_median},
+                      {"recorded_median", row.recorded_median},
+                      {"low", row.low},
+                      {"high", row.high},
+                      {"is_inside", row.is_inside()}});
+  }
+  return recorded;
+}
+
 /// Deflated, then as Base64, in which no text of a user can end the element that holds it.
 std::string packed(const std::string& bytes)
 {
@@ -54,7 +92,7 @@ std::string packed(const std::string& bytes)
 
 } // namespace
 
-Content read_content(const Paths& inputs)
+Content read_content(const Paths& inputs, const Repeater& repeat)
 {
   if (inputs.empty())
     throw InputError("give a result folder, several of them, a sweep's folder, or CSV files from 'clustersim traffic'");
@@ -68,11 +106,15 @@ Content read_content(const Paths& inputs)
     if (std::error_code error; !seen.insert(fs::canonical(input, error)).second && !error)
       fail_at(input.string(), 0, "this input is given twice");
   }
+  if (repeat && (kind != Kind::run || inputs.size() > 1))
+    throw InputError("--jitter repeats one run, so give one result folder");
   Content content;
   Json root = kind == Kind::traffic ? read_traffic(inputs, content)
               : kind == Kind::sweep ? read_sweep(inputs.front(), content)
               : inputs.size() > 1   ? read_folders(inputs)
                                     : read_run(inputs.front(), content);
+  if (root["kind"] == "run")
+    root["recorded"] = read_recorded(inputs.front(), root["summary"], repeat);
   content.json = root.dump(-1, ' ', false, Json::error_handler_t::replace);
   return content;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "results/compare_waits.hpp"
+
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,8 +25,11 @@ struct Content {
   std::vector<std::string> warnings;
 };
 
+/// Adds repeats of a run to its waits, which takes a simulator.
+using Repeater = std::function<void(compare::Waits& waits, const compare::Side& result)>;
+
 /// Reads a result folder, several of them, a sweep's folder, or files from `traffic`. Throws InputError.
-Content read_content(const std::vector<std::filesystem::path>& inputs);
+Content read_content(const std::vector<std::filesystem::path>& inputs, const Repeater& repeat = {});
 /// The whole HTML file.
 std::string page_of(const Content& content);
 

@@ -86,7 +86,6 @@ std::vector<std::string> Comparison::warnings() const
   std::vector<std::string> all = a.warnings;
   all.insert(all.end(), b.warnings.begin(), b.warnings.end());
   const std::size_t moved = std::ranges::count_if(pairs, [](const Pair& pair) {
-    constexpr Seconds rounding = 1e-3; // Batsim writes six decimals, and a spreadsheet may keep fewer.
     return pair.a != nullptr && pair.b != nullptr && pair.a->submit != never && pair.b->submit != never &&
            std::abs(pair.a->submit - pair.b->submit) > rounding;
   });

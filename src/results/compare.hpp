@@ -15,12 +15,19 @@ enum Measure : std::size_t { wait, start, execution, communication, measure_coun
 inline constexpr std::array<std::string_view, measure_count> measure_columns{"waiting_time", "starting_time",
                                                                              "execution_time", "communication_time"};
 
+/// Times that differ by less are the same: Batsim writes six decimals, and a spreadsheet may keep fewer.
+inline constexpr Seconds rounding = 1e-3;
+
 /// What one side says of a job. A time that it does not give is `never`.
 struct Record {
   std::string id;
   Label state; ///< Empty in a trace.
   Seconds submit = never;
   std::array<Seconds, measure_count> times{never, never, never, never};
+  Seconds recorded_wait = never;
+  Label partition = {};
+  int nodes = 0; ///< 0 if not known.
+  bool is_measured = true;
 };
 
 /// A result, or what a trace recorded.

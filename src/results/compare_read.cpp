@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum Column : std::size_t { id = measure_count, state, submit, column_count };
+enum Column : std::size_t { id = measure_count, state, submit, recorded, partition, size, measured, column_count };
 
 constexpr std::array<ColumnSpec, column_count> specs{{{measure_columns[wait], CellKind::duration},
                                                       {measure_columns[start], CellKind::time},
@@ -27,7 +27,11 @@ constexpr std::array<ColumnSpec, column_count> specs{{{measure_columns[wait], Ce
                                                       {measure_columns[communication], CellKind::duration},
                                                       {"job_id"},
                                                       {"final_state"},
-                                                      {"submission_time", CellKind::time}}};
+                                                      {"submission_time", CellKind::time},
+                                                      {"recorded_waiting_time", CellKind::duration},
+                                                      {"partition"},
+                                                      {"requested_number_of_resources", CellKind::number},
+                                                      {"measured", CellKind::number}}};
 
 Seconds read_time(Table& table, std::size_t column)
 {
@@ -48,6 +52,10 @@ Record read_record(Table& table)
   std::string name(trim(table.text(state)));
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
   Record record{std::string(trim(table.text(id))), Label(name), read_time(table, submit)};
+  record.recorded_wait = read_time(table, recorded);
+  record.partition = Label(trim(table.text(partition)));
+  record.nodes = static_cast<int>(std::clamp<double>(table.value(size).value_or(0), 0, limits::nodes));
+  record.is_measured = table.value(measured).value_or(1) != 0;
   // Whatever stands in the cells of a job that never ran is a placeholder.
   if (!name.starts_with("REJECTED"))
     for (std::size_t measure = 0; measure < measure_count; ++measure)
@@ -129,7 +137,8 @@ Side recorded_in(const Workload& workload, std::string name)
   side.jobs.reserve(workload.jobs.size());
   for (const Job& job : workload.jobs) {
     const Seconds waited = job.recorded_wait.value_or(never);
-    side.jobs.push_back({job.id, {}, job.submit, {waited, job.submit + waited, job.runtime, never}});
+    side.jobs.push_back(
+        {job.id, {}, job.submit, {waited, job.submit + waited, job.runtime, never}, waited, job.partition, job.nodes});
   }
   if (std::ranges::none_of(workload.jobs, [](const Job& job) { return job.recorded_wait.has_value(); }))
     side.warnings.push_back(side.name + " records no waits, so only execution times are compared");

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "results/compare.hpp"
+#include "results/compare_waits.hpp"
 
 #include <fmt/format.h>
 
@@ -142,7 +142,50 @@ std::string outliers_table(const Comparison& comparison, const std::vector<Measu
          table_text(rows);
 }
 
+/// Whole seconds, unless they are few.
+std::string wait_text(Seconds wait)
+{
+  return wait == never ? "-" : wait >= 100 ? fmt::format("{:.0f}", wait) : fmt::format("{:.3g}", wait);
+}
+
+std::string waits_table(std::string title, const std::vector<WaitRow>& groups, bool has_band)
+{
+  std::vector<Row> rows{{std::move(title), "Jobs", "Simulated", "Recorded", "Ratio", "Median sim.", "Median rec."}};
+  if (has_band)
+    rows[0].insert(rows[0].end(), {"Band from", "to", "Record"});
+  for (const WaitRow& group : groups) {
+    Row& row = rows.emplace_back(Row{group.label.empty() ? "(none)" : shown(group.label), with_commas(group.jobs),
+                                     wait_text(group.simulated), wait_text(group.recorded),
+                                     group.ratio() == never ? "-" : fmt::format("{:.2f}", group.ratio()),
+                                     wait_text(group.simulated_median), wait_text(group.recorded_median)});
+    const char* const side = group.recorded < group.low ? "below" : "above";
+    if (has_band)
+      row.insert(row.end(), {wait_text(group.low), wait_text(group.high),
+                             !group.has_band()   ? "-"
+                             : group.is_inside() ? "inside"
+                                                 : side});
+  }
+  return table_text(rows);
+}
+
 } // namespace
+
+std::string report_text(const Waits& waits)
+{
+  if (waits.empty())
+    return "";
+  constexpr std::size_t most_partitions = 20;
+  constexpr std::size_t most_weeks = 54; // A year touches no more.
+  const bool has_band = !waits.band_note.empty();
+  std::vector<WaitRow> sizes = waits.rows(View::size);
+  sizes.push_back(waits.rows(View::all).front());
+  const std::vector<WaitRow> weeks = waits.rows(View::week, most_weeks);
+  const long long joined = weeks.empty() ? 1 : std::llround((weeks[0].to - weeks[0].from) / (7 * 86400));
+  return "\nMean and median waits in seconds, simulated against recorded.\n" + waits.coverage() + "\n" +
+         (has_band ? waits.band_note + "\n" : "") + waits_table("Nodes", sizes, has_band) +
+         waits_table("Partition", waits.rows(View::partition, most_partitions), has_band) +
+         waits_table(joined == 1 ? "Week" : count_of(joined, "week"), weeks, has_band);
+}
 
 std::string report_text(const Comparison& comparison)
 {

@@ -198,11 +198,11 @@ std::string describe(const std::optional<Gaps>& gaps, Seconds unix_origin)
   if (!outages.empty()) {
     text += spread_row("  length", lengths_of(outages), duration);
     const Gap& longest = *std::ranges::max_element(outages, {}, &Gap::length);
-    text += row("  longest", fmt::format("from {}, with {} waiting",
-                                         has_date(longest.begin, unix_origin)
-                                             ? format_date(unix_origin + longest.begin) + " UTC"
-                                             : format_number(longest.begin) + " s",
-                                         count_of(longest.waiting, "job")));
+    text += row("  longest",
+                fmt::format("from {}, with {} waiting",
+                            has_date(longest.begin, unix_origin) ? format_date(unix_origin + longest.begin) + " UTC"
+                                                                 : format_number(longest.begin) + " s",
+                            count_of(longest.waiting, "job")));
     const std::size_t sudden = std::ranges::count(outages, never, &Gap::drained);
     text += row("  drained towards", with_commas(outages.size() - sudden)) + row("  sudden", with_commas(sudden));
   }

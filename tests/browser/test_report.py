@@ -179,6 +179,28 @@ class Reports(unittest.TestCase):
         self.assertEqual(self.hover(canvas, 55 / 180, 0.1)["Outage"], "fail")
         self.assertEqual(self.hover(canvas, 100 / 180, 0.6)["Attempts"], "2")
 
+    def test_against_the_record(self):
+        # Job 2 waits 900 s for job 1, give or take the jitter. Job 3 comes alone in the third week.
+        jobs = [(1, 0, 1000, 4, 30, "wide"), (2, 100, 10, 1, 900, MARKUP), (3, 15 * 86400, 10, 4, 90, "wide")]
+        self.write("waits.csv", [["job_id", "submit", "runtime", "nodes", "wait", "partition"], *jobs])
+        self.clustersim("run", Path(__file__).resolve().parents[1] / "cases/flat-4.xml", "waits.csv", "--out", "waits")
+        size, partition, week = (f"Mean wait by {by}, against the record" for by in ("job size", "partition", "week"))
+        self.report("waits")
+        self.assertEqual(self.texts("#recorded figcaption span"), [size, partition, week])
+        self.assertEqual(self.all(".band"), [])
+
+        self.report("waits", "--jitter", "60s")
+        self.assertEqual(self.texts(".x-axis text", size), ["1", "3-4", "Job size (nodes)"])
+        self.assertEqual(self.texts(".x-axis text", week), ["1", "", "3", "Week of submission"])
+        self.assertEqual(len(self.all(".band", week)), 2)
+        wide, narrow = (self.hover(point) for point in self.all(".point", partition)[2:])
+        keys = ["Partition", "Jobs", "Simulated mean", "Recorded mean", "Record in the band"]
+        self.assertEqual([wide[key] for key in keys], ["wide", "2", "0 s", "60 s", "no"])
+        self.assertEqual([narrow[key] for key in keys], [MARKUP, "1", "15 min", "15 min", "yes"])
+        low, high = (float(end.removesuffix(" min")) for end in narrow["Band"].split(" to "))
+        self.assertTrue(14 < low < high < 16)
+        self.assertIn("wide", self.save(partition).itertext())
+
     def test_no_job_ran(self):
         self.report_jobs("empty", 2, [("big", 9, 5, "", "", "")])
         self.assertEqual(self.texts(".warning"), ["No job ran, so there are no figures."])

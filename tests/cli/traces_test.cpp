@@ -97,7 +97,8 @@ TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts
   CHECK(shell(folder, "cut -d, -f9 r/jobs.csv | xargs").out == "starting_time 0 1000 1050 1000 2990 4000\n");
 
   CHECK(shell(folder, "clustersim inspect t.csv --outages -").out == "time,event,nodes,end\n");
-  CHECK_THAT(shell(folder, "clustersim inspect t.csv --min-outage 500s --first 2").err, Contains("4 jobs that the sel"));
+  CHECK_THAT(shell(folder, "clustersim inspect t.csv --min-outage 500s --first 2").err,
+             Contains("4 jobs that the sel"));
   for (const auto& [arguments, message] : {std::pair{"t.csv --outages ./t.csv", "would replace the trace"},
                                            {"t.csv --outages - --load-factor 2", "drops the recorded waits"},
                                            {"\"$CASES/jobs.csv\" --outages -", "records no waits"},
@@ -107,11 +108,13 @@ TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts
 
 TEST_CASE("outages reach a replay on any clock")
 {
-  const auto [origin, first] = GENERATE(table<int, int>({{0, 0}, {900'000'000, 0}, {900'000'000, 200'000'000}, {0, 1'700'000'000}}));
+  const auto [origin, first] =
+      GENERATE(table<int, int>({{0, 0}, {900'000'000, 0}, {900'000'000, 200'000'000}, {0, 1'700'000'000}}));
   const Scratch folder;
   const std::string rest = " 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n";
   folder.write("t.swf", "; UnixStartTime: " + std::to_string(origin) + "\n1 " + std::to_string(first) + " 0" + rest +
                             "2 " + std::to_string(first + 50) + " 20000" + rest);
-  REQUIRE(shell(folder, "clustersim inspect t.swf --outages e.csv && " + run + "t.swf --events e.csv --out r").status == 0);
+  REQUIRE(shell(folder, "clustersim inspect t.swf --outages e.csv && " + run + "t.swf --events e.csv --out r").status ==
+          0);
   CHECK_THAT(read_file(folder / "r/summary.json"), Contains("\"max_wait_s\": 20000"));
 }

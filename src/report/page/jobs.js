@@ -11,6 +11,7 @@ const stateName = (state) => stateNames.get(state) ?? state;
 
 /** The columns of jobs.csv that the tooltip adds, as [column, title, quantity]. Text has no quantity. */
 const jobDetails = [
+  ["recorded_waiting_time", "Recorded wait", "time"],
   ["requested_time", "Walltime", "time"],
   ["runtime_slowdown", "Runtime slowdown", "plain"],
   ["communication_time", "Communicating", "time"],
@@ -23,6 +24,7 @@ const jobDetails = [
   ["gpus", "GPUs", "count"],
   ["groups", "Groups", "count"],
   ["user", "User"],
+  ["partition", "Partition"],
   ["reason", "Reason"],
 ];
 

@@ -83,6 +83,7 @@ function showRun(page, run, allocations) {
         `Like the headline's means, jobs by size are the ${formatNumber(jobs.measured.length)} between warm-up and cool-down.`,
       );
     showFigures(totals, figuresOfTotals, view);
+    if (run.recorded) showRecorded(page, run.recorded);
   }
 
   const rest = section(page, "Details");
