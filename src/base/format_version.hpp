@@ -9,13 +9,19 @@
 
 namespace clustersim {
 
-/// Throws InputError if the file has a "format_version" that is not from 1 to `newest`.
+/// Throws InputError if `root` has a "format_version" that is not from 1 to `newest`.
+inline void check_format_version(const Json& root, std::string_view place, int newest)
+{
+  const auto version = root.find("format_version");
+  if (version != root.end() && (!version->is_number_integer() || *version < 1 || *version > newest))
+    throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}", place,
+                                 version->is_structured() ? "not a number" : quote(version->dump()), newest));
+}
+
 inline void check_format_version(const JsonFile& file, int newest)
 {
-  const auto version = file.root.find("format_version");
-  if (version != file.root.end() && (!version->is_number_integer() || *version < 1 || *version > newest))
-    throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}",
-                                 file.place_of("format_version"), quote(version->dump()), newest));
+  if (file.root.contains("format_version"))
+    check_format_version(file.root, file.place_of("format_version"), newest);
 }
 
 } // namespace clustersim

@@ -2,10 +2,9 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "report/readers.hpp"
+#include "sweep/folder.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <fmt/core.h>
 
 #include <set>
 
@@ -45,22 +44,6 @@ Json study_of(const std::string& name, const Names& varied, Json runs)
   return {{"kind", "study"}, {"name", name}, {"varied", varied}, {"magnitudes", magnitudes}, {"runs", std::move(runs)}};
 }
 
-Names varied_in_sweep(const fs::path& file)
-{
-  constexpr int format_version = 1;
-  Input input(file);
-  const JsonFile json(input);
-  const Json varied = json.root.is_object() ? json.root.value("varied", Json()) : Json();
-  if (json.root.contains("format_version") && json.root["format_version"] != format_version)
-    throw InputError(fmt::format("{}: this sweep has format_version {}, and this clustersim reads up to {}",
-                                 json.place_of("format_version"), quote(json.root["format_version"].dump()),
-                                 format_version));
-  if (!json.root.contains("format_version") || !varied.is_array() || !std::ranges::all_of(varied, &Json::is_string))
-    fail_at(json.name, 0,
-            "this is not from 'clustersim sweep': it needs format_version, and 'varied', a list of names");
-  return varied.get<Names>();
-}
-
 /// A config.json holds absolute paths, which are too long for an axis.
 void shorten_paths(Names& values)
 {
@@ -79,7 +62,7 @@ void shorten_paths(Names& values)
 Json read_sweep(const fs::path& folder, Content& content)
 {
   enum Column : std::size_t { status, run, message, first_option };
-  const Names varied = varied_in_sweep(folder / "sweep.json");
+  const Names varied = read_sweep_plan(folder).varied;
   std::vector<ColumnSpec> specs{{"status"}, {"run"}, {"message"}};
   for (const std::string& name : varied)
     specs.push_back({name});

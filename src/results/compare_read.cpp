@@ -1,4 +1,4 @@
-#include "base/json.hpp"
+#include "base/format_version.hpp"
 #include "base/limits.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
@@ -73,10 +73,7 @@ std::vector<std::pair<std::string, double>> read_summary(const fs::path& file)
   const JsonFile json(input);
   if (!json.root.contains("format_version"))
     return {};
-  if (const Json& version = json.root["format_version"];
-      !version.is_number_integer() || version < 1 || version > result_format_version)
-    throw InputError(fmt::format("{}: these results have format_version {}, and this clustersim reads up to {}",
-                                 json.place_of("format_version"), quote(version.dump()), result_format_version));
+  check_format_version(json, result_format_version);
   std::vector<std::pair<std::string, double>> figures;
   for (const auto& [key, value] : json.root.items())
     if (key != "format_version" && (value.is_number() || value.is_null()))

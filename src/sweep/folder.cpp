@@ -1,6 +1,6 @@
 #include "sweep/folder.hpp"
 
-#include "base/json.hpp"
+#include "base/format_version.hpp"
 #include "base/output.hpp"
 #include "base/random_name.hpp"
 #include "base/text.hpp"
@@ -21,11 +21,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Of sweep.json and all that is beside it.
+constexpr int sweep_format_version = 1;
+
 /// Null or discarded unless the file is there and whole.
 Json read_own_json(const fs::path& file)
 {
   std::ifstream stream(file);
   return stream ? Json::parse(stream, nullptr, false) : Json();
+}
+
+/// Not through JsonFile, whose limit of size a large sweep would pass.
+Json read_plan_json(const fs::path& file)
+{
+  Json plan = read_own_json(file);
+  check_format_version(plan, file.string(), sweep_format_version);
+  return plan;
 }
 
 std::string dump(const Json& value)
@@ -44,6 +55,25 @@ void write_plan(const SweepPlan& plan, Output& output)
 
 } // namespace
 
+SweepPlan read_sweep_plan(const fs::path& folder)
+{
+  const fs::path file = folder / "sweep.json";
+  const Json json = read_plan_json(file);
+  if (json.is_null())
+    fail_at(folder.string(), 0, "no sweep has been started in this folder");
+  try {
+    SweepPlan plan{json.at("varied").get<std::vector<std::string>>()};
+    for (const Json& row : json.at("runs")) {
+      plan.rows.push_back({row.at(0).get<std::string>(), row.at(1).get<std::vector<std::string>>()});
+      if (plan.rows.back().labels.size() != plan.varied.size())
+        fail_at(file.string(), plan.rows.size() + 4, "the file is damaged; start the sweep again to rewrite it");
+    }
+    return plan;
+  } catch (const Json::exception&) {
+    fail_at(file.string(), 0, "the file is damaged; start the sweep again to rewrite it");
+  }
+}
+
 std::vector<std::string> lines_of(const fs::path& file)
 {
   std::vector<std::string> lines;
@@ -61,14 +91,9 @@ SweepFolder::SweepFolder(fs::path folder) : folder_(std::move(folder))
   std::error_code ignored;
   if (fs::exists(folder_ / "sweep.lock", ignored) && !fs::exists(folder_ / "sweep.json", ignored))
     return;
-  if (const Json plan = read_own_json(folder_ / "sweep.json"); plan.contains("varied") && plan.contains("runs")) {
-    if (const Json version = plan.value("format_version", Json());
-        !version.is_number_integer() || version > sweep_format_version)
-      fail_at((folder_ / "sweep.json").string(), 0,
-              fmt::format("format_version is {}, and this clustersim reads up to {}", quote(dump(version)),
-                          sweep_format_version));
+  if (const Json plan = read_plan_json(folder_ / "sweep.json");
+      plan.contains("format_version") && plan.contains("varied") && plan.contains("runs"))
     return;
-  }
   for (const char* name : {"sweep.json", "results.csv", "means.csv", "runs", "failed", "drafts", "slurm"})
     if (fs::exists(folder_ / name, ignored))
       fail_at((folder_ / name).string(), 0, "a sweep needs this name for itself; choose another folder for it");
@@ -92,25 +117,6 @@ bool SweepFolder::lock(bool waits)
   return flock(lock_, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0 || errno != EWOULDBLOCK;
 }
 
-SweepPlan SweepFolder::read_plan() const
-{
-  const fs::path file = folder_ / "sweep.json";
-  const Json json = read_own_json(file);
-  if (json.is_null())
-    fail_at(folder_.string(), 0, "no sweep has been started in this folder");
-  try {
-    SweepPlan plan{json.at("varied").get<std::vector<std::string>>()};
-    for (const Json& row : json.at("runs")) {
-      plan.rows.push_back({row.at(0).get<std::string>(), row.at(1).get<std::vector<std::string>>()});
-      if (plan.rows.back().labels.size() != plan.varied.size())
-        fail_at(file.string(), plan.rows.size() + 4, "the file is damaged; start the sweep again to rewrite it");
-    }
-    return plan;
-  } catch (const Json::exception&) {
-    fail_at(file.string(), 0, "the file is damaged; start the sweep again to rewrite it");
-  }
-}
-
 std::vector<std::string> SweepFolder::publish(const SweepPlan& plan, const std::vector<RunRecord>& records) const
 {
   Output rows(folder_ / "sweep.json");
@@ -129,6 +135,8 @@ std::vector<std::string> SweepFolder::publish(const SweepPlan& plan, const std::
 
 RunRecord SweepFolder::record(const std::string& run) const
 {
+  if (auto known = read_ahead_.extract(run))
+    return std::move(known.mapped());
   if (const Json summary = read_own_json(folder_ / "runs" / run / "summary.json"); summary.is_object()) {
     RunRecord record{RunRecord::Status::done};
     for (const auto& [key, value] : summary.items())
@@ -162,10 +170,13 @@ bool SweepFolder::has_summary(const std::string& run) const
 
 bool SweepFolder::is_to_do(const std::string& run, Seconds time_limit, bool summaries_only) const
 {
-  const RunRecord before = record(run);
-  if (std::error_code ignored; before.status == RunRecord::Status::done)
-    return !summaries_only && !fs::exists(folder_ / "runs" / run / "jobs.csv", ignored);
-  return before.status != RunRecord::Status::timed_out || time_limit > before.time_limit;
+  RunRecord before = record(run);
+  if (before.status != RunRecord::Status::done)
+    return before.status != RunRecord::Status::timed_out || time_limit > before.time_limit;
+  if (std::error_code ignored; !summaries_only && !fs::exists(folder_ / "runs" / run / "jobs.csv", ignored))
+    return true;
+  read_ahead_.emplace(run, std::move(before));
+  return false;
 }
 
 fs::path SweepFolder::make_draft(const std::string& run) const

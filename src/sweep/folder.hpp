@@ -3,14 +3,12 @@
 #include <clustersim/units.hpp>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace clustersim {
-
-/// Of sweep.json and all that is beside it.
-inline constexpr int sweep_format_version = 1;
 
 /// The rows of a sweep's table.
 struct SweepPlan {
@@ -24,6 +22,9 @@ struct SweepPlan {
   std::vector<std::string> varied;
   std::vector<Row> rows;
 };
+
+/// From the sweep.json in `folder`. Throws InputError if there is none, or if it is damaged or of a newer format.
+SweepPlan read_sweep_plan(const std::filesystem::path& folder);
 
 /// How far a run has come.
 struct RunRecord {
@@ -54,8 +55,7 @@ public:
   /// `waits` is false.
   bool lock(bool waits);
 
-  /// Throws InputError if there is none.
-  SweepPlan read_plan() const;
+  SweepPlan read_plan() const { return read_sweep_plan(folder_); }
   /// Writes the plan, results.csv and means.csv. Returns what the user should be told about the means.
   std::vector<std::string> publish(const SweepPlan& plan, const std::vector<RunRecord>& records) const;
 
@@ -74,6 +74,8 @@ public:
 private:
   std::filesystem::path folder_;
   int lock_ = -1;
+  /// The runs that `is_to_do` has found done, kept until `record` is next asked for them.
+  mutable std::map<std::string, RunRecord> read_ahead_;
 };
 
 } // namespace clustersim

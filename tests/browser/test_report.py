@@ -214,7 +214,7 @@ class Reports(unittest.TestCase):
         ]
         varied = ["scheduler", "sleep-after", "seed"]
         header = [*varied, "status", "mean_bounded_slowdown", "energy_j", "run", "message"]
-        self.write("sweep/sweep.json", {"varied": varied})
+        self.write("sweep/sweep.json", {"varied": varied, "runs": []})
         self.write("sweep/results.csv", [header, *rows, [MARKUP, "2h", 1, "failed", "", "", "bad", MARKUP]])
         self.report("sweep")
         self.assertEqual(self.texts("#undone td"), ["bad", MARKUP, "2h", "1", "failed", MARKUP])

@@ -65,9 +65,8 @@ TEST_CASE("compare sets a run against what its trace recorded")
 TEST_CASE("compare refuses what it cannot compare")
 {
   const auto [command, message] = GENERATE(table<std::string, std::string>({
-      {"sed -i 's/: 1,/: 999,/' b/summary.json; clustersim compare a b",
-       "b/summary.json:1: these results have format_version '999'"},
-      {"sed -i 's/: 1,/: 999,/' a/summary.json; clustersim compare a/jobs.csv b", "format_version '999'"},
+      {"sed -i 's/: 1,/: 999,/' b/summary.json; clustersim compare a b", "b/summary.json:1: format_version is '999'"},
+      {"sed -i 's/: 1,/: 999,/' a/summary.json; clustersim compare a/jobs.csv b", "format_version is '999'"},
       {"sed -i 's/^2,/1,/' a/jobs.csv; clustersim compare a b",
        "a/jobs.csv:3: column 'job_id': '1' is already on line 2"},
       {"sed -i 's/,20,/,soon,/' a/jobs.csv; clustersim compare a b", "a/jobs.csv:3: column 'waiting_time': 'soon'"},

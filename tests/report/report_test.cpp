@@ -91,7 +91,7 @@ TEST_CASE("Folders vary in the options in which they differ")
 TEST_CASE("A sweep is read as a spreadsheet saves it")
 {
   const Folders folders;
-  folders.write("sweep.json", R"({"format_version": 1, "varied": ["carbon", "seed"]})");
+  folders.write("sweep.json", R"({"format_version": 1, "varied": ["carbon", "seed"], "runs": []})");
   folders.write("results.csv",
                 "carbon;seed;status;carbon_kg;run;message\r\nde.csv;1;done;2,5;r1;\r\n"
                 ";2;failed;;r2;'-1 is wrong\r\n");
@@ -104,7 +104,7 @@ TEST_CASE("A damaged result is refused with its place")
 {
   const std::string jobs(jobs_header);
   const auto [file, text, message] = GENERATE_COPY(table<std::string, std::string, std::string>({
-      {"summary.json", R"({"format_version": 2})", "summary.json:1: these results have format_version '2'"},
+      {"summary.json", R"({"format_version": 2})", "summary.json:1: format_version is '2'"},
       {"summary.json", "[]", "not a summary"},
       {"summary.json", R"({"format_version": 1, "nodes": null})", "'nodes' must be"},
       {"jobs.csv", jobs + "1,COMPLETED_KILLED,1,0,5,4,0\n", "jobs.csv:2: column 'finish_time': '4' is before"},
@@ -113,8 +113,8 @@ TEST_CASE("A damaged result is refused with its place")
       {"jobs.csv", jobs + "1,COMPLETED_KILLED,1,0,1,4,x\n", "not a list of nodes"},
       {"power.csv", "time,power_w,cap_w\n5,1,\n4,1,\n", "power.csv:3: column 'time'"},
       {"groups.csv", "from_group,to_group,bytes,load\n0,1000,1,1\n", "from 0 to 999"},
-      {"sweep.json", R"({"format_version": 2, "varied": []})", "this sweep has format_version '2'"},
-      {"sweep.json", R"({"format_version": 1, "varied": [1]})", "a list of names"},
+      {"sweep.json", R"({"format_version": 2, "varied": []})", "sweep.json: format_version is '2'"},
+      {"sweep.json", R"({"format_version": 1, "varied": [1], "runs": []})", "sweep.json: the file is damaged"},
   }));
   const Folders folders;
   const auto folder = folders.run("a");
