@@ -18,6 +18,7 @@ Command inspect_command();
 Command list_command();
 Command generate_command();
 Command convert_command();
+Command import_command();
 Command compare_command();
 Command sweep_command();
 Command report_command();

@@ -1,0 +1,27 @@
+#include "site/import/import.hpp"
+#include "command.hpp"
+#include "console.hpp"
+
+namespace clustersim {
+namespace {
+
+void run_import(Settings& settings)
+{
+  const auto optional = [&](const char* name) { return settings.has(name) ? settings.text(name) : std::string(); };
+  print(import_slurm({settings.text("conf"), optional("qos"), optional("associations")}, settings.text("out")));
+}
+
+} // namespace
+
+Command import_command()
+{
+  return {"import",
+          "Make a platform and a site file of a slurm.conf",
+          {{"conf", "SLURM_CONF", "Slurm's configuration", "", Option::positional},
+           {"qos", "FILE", "The output of 'sacctmgr --parsable2 show qos'"},
+           {"associations", "FILE", "The output of 'sacctmgr --parsable2 show associations', with ParentName"},
+           {"out", "DIR", "The folder for platform.xml and site.json"}},
+          run_import};
+}
+
+} // namespace clustersim

@@ -1,0 +1,208 @@
+#include "site/import/import.hpp"
+
+#include "base/input.hpp"
+#include "base/output.hpp"
+#include "base/quantity.hpp"
+#include "base/random_name.hpp"
+#include "platform/limits.hpp"
+#include "platform/xml_reader.hpp"
+#include "site/import/keys.hpp"
+#include "site/import/rules.hpp"
+
+#include <clustersim/site.hpp>
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace conf;
+
+bool enforces_limits(const ConfFile& conf)
+{
+  bool enforces = false;
+  if (const Setting* setting = conf.global.find("AccountingStorageEnforce"))
+    for (const std::string& item : items_of(setting->value))
+      enforces |= parsed({setting->key, item, setting->place}, [](std::string_view text) {
+        return parse_choice(text, {"limits", "safe", "all", "2", "associations", "qos", "wckeys", "nojobs", "nosteps",
+                                   "none", "1", "0"}) < 4;
+      });
+  return enforces;
+}
+
+Accounting accounting_of(const ConfFile& conf, const SlurmFiles& files, Findings& findings)
+{
+  Accounting accounting;
+  accounting.is_enforced = enforces_limits(conf);
+  const auto miss = [&](const char* key, bool matters, const char* remark) {
+    if (matters)
+      findings.lost.add(*conf.global.find(key), remark);
+  };
+  const auto weighs = [&](const char* key) {
+    return !conf.global.word("PriorityType").ends_with("basic") && conf.global.number(key, 0) > 0;
+  };
+  if (!files.qos.empty()) {
+    accounting.read_qos(files.qos, findings);
+  } else {
+    miss("AccountingStorageEnforce", accounting.is_enforced, "the limits of each QOS are not known without --qos");
+    miss("PriorityWeightQOS", weighs("PriorityWeightQOS"), "the priority of each QOS is not known without --qos");
+  }
+  if (!files.associations.empty()) {
+    accounting.read_associations(files.associations, conf.global.word("ClusterName"), findings);
+  } else {
+    miss("AccountingStorageEnforce", accounting.is_enforced,
+         "the limits of accounts and users are not known without --associations");
+    miss("PriorityWeightFairshare", weighs("PriorityWeightFairshare"),
+         "all accounts and users have equal shares without --associations");
+  }
+  return accounting;
+}
+
+/// Slurm 23.11 changed these two defaults, and slurm.conf does not say which version reads it.
+void note_defaults(const ConfFile& conf, const std::vector<Setting>& slurm, Findings& findings)
+{
+  const auto is_weight = [](const Setting& setting) {
+    return setting.key.starts_with("PriorityWeight") && to_number(setting.value) != 0;
+  };
+  if (const auto weight = std::ranges::find_if(slurm, is_weight);
+      weight != slurm.end() && conf.global.find("PriorityType") == nullptr)
+    findings.assumed.add(*weight, "without PriorityType the weights count, as they do since Slurm 23.11");
+  if (conf.global.find("SelectType") == nullptr)
+    findings.assumed.add({"SelectType", "", conf.files.front()}, "not set, so jobs share nodes, as since Slurm 23.11");
+}
+
+/// The last line of each file is a comment with a checksum of the rest, which tells whether it has been edited.
+struct Product {
+  fs::path file;
+  std::string_view opening;
+  std::string_view closing;
+  std::string body;
+
+  std::string sealed(std::string_view text) const
+  {
+    return fmt::format("{}{} A new import replaces this file only while it is unchanged: {:016x}{}\n", text, opening,
+                       XXH3_64bits(text.data(), text.size()), closing);
+  }
+
+  void check_replaceable() const
+  {
+    if (std::error_code ignored; !fs::exists(fs::symlink_status(file, ignored)))
+      return;
+    const std::string old = fs::is_regular_file(file) ? Input(file).read_all(limits::platform_bytes) : "";
+    if (old != sealed(std::string_view(old).substr(0, old.rfind(opening))))
+      fail_at(file.string(), 0,
+              "this file has been edited, or does not come from an import; move it away, or give another --out");
+  }
+};
+
+void check_readable(const Product& platform, const Product& site)
+{
+  Input xml(platform.file.string(), platform.body);
+  const int nodes = read_platform(xml).node_count();
+  const fs::path draft = site.file.parent_path() / (".site-" + random_name() + ".json");
+  write_file(draft, site.body);
+  try {
+    read_site(draft, nodes);
+  } catch (const InputError& error) {
+    fs::remove(draft);
+    const std::string_view message = error.what();
+    throw InputError("the configuration gives no usable site: " +
+                     std::string(message.substr(message.find(": ", draft.string().size()) + 2)));
+  }
+  fs::remove(draft);
+}
+
+std::string shortened(std::string_view text)
+{
+  const std::string quoted = quote(text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string describe(const Machine& machine)
+{
+  constexpr std::size_t most_rows = 50;
+  std::string text = fmt::format("\nNodes: {}. {}, and memory is {}.\n", with_commas(machine.nodes),
+                                 machine.shares_nodes ? "Jobs of one node share it" : "Jobs take whole nodes",
+                                 machine.counts_memory ? "a resource" : "not counted");
+  const auto add_row = [&](const auto&... cells) { text += fmt::format("  {:<13} {:>5} {:>4} {:>9}  {}\n", cells...); };
+  add_row("Numbers", "Cores", "GPUs", "Memory", "Names");
+  for (const auto& [kind, nodes, hosts] : std::span(machine.groups).first(std::min(most_rows, machine.groups.size())))
+    add_row(nodes.to_string(), kind.cores, kind.gpus,
+            kind.memory > 0 ? format_quantity(kind.memory, Dimension::size) : "-", shortened(hosts));
+  if (machine.groups.size() > most_rows)
+    text += "  platform.xml has the rest.\n";
+  text += fmt::format("Partitions: {}.\n", with_commas(machine.partitions.size()));
+  for (const auto& [line, nodes] : machine.partitions)
+    text += fmt::format("  {:<13} {}: {}\n", shortened(line->head->value), count_of(nodes.size(), "node"),
+                        shortened(nodes.to_string()));
+  return text;
+}
+
+std::string describe(const Accounting& accounting, std::size_t rules, const std::vector<Setting>& slurm)
+{
+  std::size_t users = 0;
+  for (const auto& [name, account] : accounting.accounts)
+    users += account.users.size();
+  std::string text =
+      fmt::format("QOS: {}. Accounts: {}. Associations of users: {}. Limits: {}.\n", with_commas(accounting.qos.size()),
+                  with_commas(accounting.accounts.size()), with_commas(users), with_commas(rules));
+  text += slurm.empty() ? "The slurm scheduler keeps its defaults.\n" : "For the slurm scheduler:\n";
+  for (const Setting& setting : slurm)
+    text += fmt::format("  {}={}\n", setting.key, shortened(setting.value));
+  return text;
+}
+
+} // namespace
+
+std::string import_slurm(const SlurmFiles& files, const fs::path& folder)
+{
+  Findings findings;
+  const ConfFile conf(files.conf);
+  const std::vector<Setting> slurm = review_keys(conf, findings);
+  const Machine machine(conf, findings);
+  note_defaults(conf, slurm, findings);
+  const Accounting accounting = accounting_of(conf, files, findings);
+  const std::vector<Rule> rules = rules_of(machine, accounting, findings);
+
+  const Product platform{
+      folder / "platform.xml", "<!--", " -->",
+      "<?xml version=\"1.0\"?>\n"
+      "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
+      "<!-- From slurm.conf, which has no power figures or network: speed, bw and lat are made up.\n"
+      "     slurm_names has the names of the radical's nodes, in order. See docs/platforms.md. -->\n" +
+          machine.xml()};
+  const Product site{folder / "site.json", "//", "",
+                     "// From slurm.conf. Nodes have the numbers of platform.xml. See docs/site.md.\n" +
+                         site_text(machine, accounting, rules, slurm, findings)};
+  platform.check_replaceable();
+  site.check_replaceable();
+  make_folder(folder);
+  check_readable(platform, site);
+  Output platform_output(platform.file);
+  Output site_output(site.file);
+  platform_output.write(platform.sealed(platform.body));
+  site_output.write(site.sealed(site.body));
+  platform_output.close();
+  site_output.publish();
+  platform_output.publish();
+
+  std::string text;
+  for (const std::string& file : conf.files)
+    text += "Read " + file + "\n";
+  return text + describe(machine) + describe(accounting, rules.size(), slurm) +
+         findings.assumed.text("Assumed, or left out on purpose:") +
+         findings.lost.text("Not carried over, though it affects scheduling:") +
+         findings.unknown.text("Keys that Slurm does not have:") +
+         fmt::format(
+             "\nSettings with no bearing on scheduling: {}.\n"
+             "Wrote {} and {}. Run them with --site and --scheduler slurm.\n"
+             "slurm.conf has no power figures or network. Add them to platform.xml, or to a run as in\n"
+             "--prop cpu_power=60W:280W (docs/platforms.md).\n",
+             with_commas(findings.inert), platform.file.string(), site.file.string());
+}
+
+} // namespace clustersim
