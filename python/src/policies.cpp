@@ -362,6 +362,7 @@ void bind_scheduler_view(py::module_& module)
       .property("ended", &View::ended)
       .of_job("estimate", &View::estimate)
       .of_job("exact_runtime", &View::exact_runtime)
+      .of_job("is_at_limit", &View::is_at_limit)
       .of_job("expected_io", &View::expected_io)
       .of_job("suitable_nodes", &View::suitable_nodes)
       .of_job("reserve", [](View& view, JobIndex job) { return view.reserve(job).until; })
@@ -384,6 +385,12 @@ void bind_scheduler_view(py::module_& module)
             nodes ? self->view.start(job, NodeSet::of(*nodes)) : self->view.start(job);
           },
           py::arg("job"), py::arg("nodes") = py::none())
+      .def(
+          "start_within",
+          [](const Self& self, JobIndex job, std::vector<int> nodes) {
+            return self->view.start_within(job, NodeSet::of(std::move(nodes)));
+          },
+          py::arg("job"), py::arg("nodes"))
       .def("cancel_reservation", [](const Self& self) { self->view.cancel_reservation(); })
       .def(
           "expect", [](const Self& self, JobIndex job, Seconds length) { self->view.expect(job, length); },
