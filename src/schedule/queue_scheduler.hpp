@@ -22,7 +22,7 @@ public:
   void hold_back(Hold holds) { holds_ = std::move(holds); }
   /// Does nothing if the job is not held.
   void admit(const SchedulerView& view, JobIndex job);
-  /// As `schedule` left it; null if no job waits.
+  /// As `schedule` left it; null if no job waits, or all are at a limit.
   const QueuedJob* head(const SchedulerView& view) { return queue_.head(view); }
 
   /// The shared parameters, followed by `own`.

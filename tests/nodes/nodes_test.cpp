@@ -51,7 +51,7 @@ TEST_CASE("a job gets only nodes that suit it")
                               "0,5,1,,,\n0,5,1,,1,\n10,5,3,,,\n20,5,2,32,,\n30,5,,,,1 3\n40,5,1,,,1-2\n"
                               "50,5,3,,3,\n50,5,1,16,1,\n50,5,1,,1,2\n50,5,1,,,9\n50,5,1,,,nid07\n60,5,,,5,\n");
   CHECK(nodes_of(results) == Texts{"2", "0", "0 2-3", "2-3", "1 3", "2", "", "", "", "", "2", "0-1"});
-  CHECK_THAT(std::string(results.jobs[6].reason.text()), Contains("GPUs per node"));
+  CHECK_THAT(std::string(results.jobs[6].reason.text()), Contains("GPUs or memory per node"));
   CHECK_THAT(std::string(results.jobs[8].reason.text()), Contains("pinned"));
   for (const char* text : {"2 jobs rejected for needing", "2 jobs rejected for being pinned", "not node numbers"})
     CHECK(has_warning(results, text));

@@ -221,9 +221,9 @@ TEST_CASE("the description groups like hosts and counts a Dragonfly's links")
   // 9 groups of 4 routers have 9 x 6 local links, and 36 pairs of groups.
   CHECK(describe(read_text(document(host("a") + dragonfly(textbook, prop("gpus", "2")) + host("b") + host("d")))) ==
         R"(Platform p: 73 nodes, 73 cores, 140 GPUs
-  Nodes  Numbers  Cores  GPUs  Core speed  Link           Name
-  3      0 71-72  1      0     1 Gflop/s   -              a and 2 more
-  70     1-70     1      2     2 Gflop/s   25 GB/s, 1 us  c
+  Nodes  Numbers  Cores  GPUs  Memory  Core speed  Link           Name
+  3      0 71-72  1      0     -       1 Gflop/s   -              a and 2 more
+  70     1-70     1      2     -       2 Gflop/s   25 GB/s, 1 us  c
 
 Dragonfly c
   Shape             9 groups x 1 chassis x 4 routers x 2 nodes

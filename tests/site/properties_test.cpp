@@ -162,7 +162,7 @@ TEST_CASE("no limit is ever passed, and just the jobs that no partition can take
 {
   const std::string scheduler =
       GENERATE("fcfs", "easy", "easy:order=wfp,depth=3,max_wait=20", "easy-plus-plus:order=fairshare", "conservative",
-               "conservative:depth=2", "rank", "equilibrio", "ecosched", "green", "recorded", "a user's");
+               "conservative:depth=2", "rank", "equilibrio", "ecosched", "green", "recorded", "slurm", "a user's");
   rc::prop(scheduler, [&] {
     Random random = any_random();
     Case given = any_case(random);

@@ -39,7 +39,9 @@ TEST_CASE("schedulers pass over a job at a limit, which keeps its place")
                               "submit,runtime,walltime,nodes,user\n"
                               "0,10,10,2,ann\n1,10,10,2,ann\n2,10,10,2,ann\n3,100,100,2,bob\n4,10,10,2,eve\n",
                               scheduler);
-  CHECK(starts_of(results) == Starts{0, 10, 20, 3, 30});
+  // Conservative has promised eve the time 10 while ann was at her limit.
+  CHECK(starts_of(results) ==
+        (scheduler == std::string("conservative") ? Starts{0, 20, 30, 3, 10} : Starts{0, 10, 20, 3, 30}));
 }
 
 TEST_CASE("a backfill does not use up the limit that the head needs")

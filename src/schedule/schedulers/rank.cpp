@@ -113,9 +113,10 @@ public:
     order_->catch_up(view);
     if (view.queue().size() < 2 || order_->hopefuls().empty())
       return;
-    const QueuedJob& head = *easy_->head(view);
-    if (head.key >= short_job && view.now() < instant_after(view.job(head.job).submit, gamble_for_))
-      gamble(view, head.job);
+    const QueuedJob* const head = easy_->head(view);
+    if (head != nullptr && head->key >= short_job &&
+        view.now() < instant_after(view.job(head->job).submit, gamble_for_))
+      gamble(view, head->job);
   }
 
 private:
