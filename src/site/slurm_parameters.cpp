@@ -92,6 +92,11 @@ void scheduler_type(Settings& settings, Text text)
   settings.backfills = is_second(text, "sched/", "builtin", "backfill");
 }
 
+void epilog(Settings& settings, Text text)
+{
+  yes_or_no<&Settings::has_epilog>(settings, text.starts_with('/') ? "yes" : text.empty() ? "no" : text);
+}
+
 void half_life(Settings& settings, Text text)
 {
   const Seconds time = parse_time(text, minute, 0);
@@ -139,8 +144,9 @@ constexpr auto rows = std::to_array<Row>({
     {"default_queue_depth", "100", count<&Settings::queue_depth>, "How many jobs behind the first other passes try"},
     {"partition_job_depth", "0", count<&Settings::partition_depth>, "The most of one partition that a main pass tries"},
     {"sched_max_job_start", "0", count<&Settings::max_starts>, "The most jobs that a main pass starts"},
-    {"batch_sched_delay", "3", time<&Settings::batch_delay, 1, 0>, "Seconds between the passes that submissions cause"},
-    {"defer", "no", yes_or_no<&Settings::defers>, "Whether that delay also follows the end of a job"},
+    {"batch_sched_delay", "3", time<&Settings::batch_delay, 1, 0>, "Seconds between the passes that jobs cause"},
+    {"Epilog", "no", epilog, "With yes or a path, the end of a job causes a pass without that delay"},
+    {"defer", "no", yes_or_no<&Settings::defers>, "Whether the delay holds in spite of an Epilog"},
     {"bf_interval", "30", interval<&Settings::bf_interval, 1>, "Seconds between backfill passes; -1 for none"},
     {"bf_window", "1440", time<&Settings::bf_window, 60, 1>, "Minutes ahead within which jobs are planned"},
     {"bf_resolution", "60", time<&Settings::bf_resolution, 1, 1>, "Seconds to which plans are rounded down"},

@@ -29,6 +29,7 @@ struct SlurmSettings {
 
   Seconds sched_interval = 0; ///< `never` if there is no main pass.
   Seconds batch_delay = 0;
+  bool has_epilog = false;
   bool defers = false;
   double queue_depth = 0;
   double partition_depth = 0;

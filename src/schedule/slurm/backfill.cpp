@@ -47,9 +47,10 @@ std::vector<Entry> jobs_to_try(const SchedulerView& view, const SlurmSettings& s
 
 class Backfill {
 public:
-  Backfill(SchedulerView& view, const SlurmSettings& settings)
+  Backfill(SchedulerView& view, const SlurmSettings& settings, Placement& best_fit)
       : view_(view),
         settings_(settings),
+        best_fit_(best_fit),
         now_(view.now()),
         node_count_(view.platform().node_count()),
         bookings_(now_, settings.bf_window, settings.bf_resolution),
@@ -140,7 +141,7 @@ private:
         if (time == now_)
           guard_.protect(job);
         else
-          bookings_.book(choose(nodes, wanted), time, length);
+          bookings_.book(choose(job, nodes), time, length);
         return true;
       }
       time = std::min({next_step, bookings_.next_change(time), next_window_end(windows, time)});
@@ -148,17 +149,19 @@ private:
     return false;
   }
 
-  NodeSet choose(const NodeSet& nodes, int wanted) const
+  NodeSet choose(JobIndex job, const NodeSet& nodes) const
   {
-    if (!settings_.bf_busy_nodes)
-      return nodes.lowest(wanted);
-    NodeSet chosen = without(nodes, view_.free_nodes()).lowest(wanted);
-    chosen.add(without(nodes, chosen).lowest(wanted - chosen.size()));
-    return chosen;
+    const JobRequest& request = view_.job(job);
+    NodeSet busy = settings_.bf_busy_nodes ? without(nodes, view_.free_nodes()) : nodes;
+    if (busy.size() >= request.nodes)
+      return best_fit_.place({request, busy, view_.platform()});
+    busy.add(without(nodes, busy).lowest(request.nodes - busy.size()));
+    return busy;
   }
 
   SchedulerView& view_;
   const SlurmSettings& settings_;
+  Placement& best_fit_;
   Seconds now_;
   int node_count_;
   Bookings bookings_;
@@ -170,9 +173,9 @@ private:
 
 } // namespace
 
-void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue)
+void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, Placement& best_fit)
 {
-  Backfill(view, settings).run(jobs_to_try(view, settings, queue));
+  Backfill(view, settings, best_fit).run(jobs_to_try(view, settings, queue));
 }
 
 } // namespace clustersim::slurm

@@ -2,12 +2,15 @@
 
 #include "schedule/slurm/ranked_queue.hpp"
 
+#include <clustersim/placement.hpp>
+
 namespace clustersim::slurm {
 
 /// Starts jobs in order. One that does not fit closes the nodes of its partition to those behind it.
 void main_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, bool is_full);
-/// Books nodes for jobs in order, and starts those that can start without touching a booking.
-void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue);
+/// Books nodes for jobs in order, and starts those that can start without touching a booking. `best_fit` chooses the
+/// nodes to book.
+void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, Placement& best_fit);
 
 /// Whether a waiting job, or any of several, may keep nodes from those behind it.
 inline bool may_hold_nodes(const SchedulerView& view, const SlurmSettings& settings, Seconds since, double priority)

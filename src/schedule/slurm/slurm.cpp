@@ -48,7 +48,7 @@ public:
     if (due_.backfill <= now) {
       due_.backfill = never;
       last_backfill_ = now;
-      if (run(view, [&] { backfill_pass(view, settings_, *queue_); }))
+      if (run(view, [&] { backfill_pass(view, settings_, *queue_, *best_fit_); }))
         plan_passes(now);
     }
     plan_next_call(view);
@@ -111,6 +111,8 @@ private:
     needs("PriorityDecayHalfLife", set.share_weight, "it needs PriorityWeightFairshare");
     needs("FairShareDampeningFactor", set.classic_shares ? set.share_weight : 0,
           "it needs PriorityWeightFairshare and PriorityFlags=NO_FAIR_TREE");
+    if (given_.contains("defer") && !set.has_epilog)
+      warn("defer", "it needs an Epilog");
     for (const auto& [name, value] : given_)
       if (set.bf_interval == never && name.starts_with("bf_") && !name.starts_with("bf_min") && value != "-1")
         warn(name, "there is no backfilling");
@@ -139,9 +141,11 @@ private:
     plan_passes(now);
     if (settings_.sched_interval == never)
       return false;
-    if (any_submission || (any_room && settings_.defers))
+    // Only a node's report that its epilog is over makes Slurm schedule at once.
+    const bool is_prompt = settings_.has_epilog && !settings_.defers;
+    if (any_submission || (any_room && !is_prompt))
       due_.delayed = std::max(now, last_delayed_pass_ + settings_.batch_delay);
-    return any_room && !settings_.defers;
+    return any_room && is_prompt;
   }
 
   /// One of each at a tick, although jobs of no length bring several calls.
@@ -186,6 +190,8 @@ private:
   std::map<std::string, std::string> given_;
   SlurmSettings settings_;
   std::optional<RankedQueue> queue_;
+  /// The rule by which select/cons_tres chooses nodes, whatever the run's own placement is.
+  std::shared_ptr<Placement> best_fit_ = Registry().placements.make("contiguous");
   Due due_;
   std::set<Seconds> calls_; ///< That it has asked for.
   Seconds last_call_ = -never;
