@@ -186,7 +186,7 @@ TEST_CASE("each parameter moves the starts as it should")
       {{{0, 1, 60}, {0, 1, 700}, {0, 1, 1000}, {0, 3, 600}, {0, 1, 800}},
        {{"", {0, 0, 0, 800, 0}}, {"bf_window_linear=10", {0, 0, 0, 700, 1000}}}},
       {{{1, 1, 10}, {2, 1, 10}}, {{"", {1, 4}}, {"batch_sched_delay=0", {1, 2}}, {"sched_interval=-1", {30, 30}}}},
-      {{{0, 4, 1}, {0, 4, 10}}, {{"", {0, 1}}, {"defer=yes", {0, 3}}}},
+      {{{0, 4, 1}, {0, 4, 10}}, {{"", {0, 3}}, {"Epilog=/etc/epilog", {0, 1}}, {"Epilog=yes,defer=yes", {0, 3}}}},
       {{{1, 1, 100}, {1, 1, 100}, {1, 1, 100}, {1, 1, 100}},
        {{"bf_interval=-1,default_queue_depth=1", {1, 1, 60, 60}},
         {"bf_interval=-1,default_queue_depth=1,sched_interval=7", {1, 1, 7, 7}},

@@ -53,7 +53,7 @@ public:
         best_fit_(best_fit),
         now_(view.now()),
         node_count_(view.platform().node_count()),
-        bookings_(now_, settings.bf_window, settings.bf_resolution),
+        bookings_(settings.bf_resolution),
         guard_(view)
   {
   }
@@ -73,13 +73,25 @@ public:
   }
 
 private:
+  struct Search {
+    int nodes;
+    Seconds length;
+    Seconds found;
+  };
+
+  /// For the jobs that the same nodes suit.
+  struct Outlook {
+    Releases releases;
+    std::vector<Search> searches = {};
+  };
+
   bool could_start(const Entry& entry) const
   {
     const int wanted = static_cast<int>(entry.summary.nodes());
     if (wanted > most_nodes_now(view_))
       return false;
-    const NodeSet& nodes = view_.status(entry.job).share < 1 ? entry.group->nodes : view_.free_nodes();
-    return bookings_.unbooked(nodes, now_, view_.estimate(entry.job), wanted).size() >= wanted && view_.fits(entry.job);
+    NodeSet nodes = view_.status(entry.job).share < 1 ? entry.group->nodes : view_.free_nodes();
+    return bookings_.keep_unbooked(nodes, now_, view_.estimate(entry.job), wanted) == now_ && view_.fits(entry.job);
   }
 
   /// True if it starts.
@@ -89,64 +101,77 @@ private:
     const int wanted = static_cast<int>(entry.summary.nodes());
     NodeSet suitable = without(view_.suitable_nodes(job), view_.down_nodes());
     if (wanted <= most_nodes_now(view_)) {
-      const NodeSet allowed = bookings_.unbooked(suitable, now_, view_.estimate(job), wanted);
-      if (allowed.size() >= wanted && view_.start_within(job, allowed)) {
-        for (Releases& releases : releases_)
-          releases.add(view_, job);
+      NodeSet allowed = view_.status(job).share < 1 ? suitable : intersection(view_.free_nodes(), suitable);
+      if (bookings_.keep_unbooked(allowed, now_, view_.estimate(job), wanted) == now_ &&
+          view_.start_within(job, allowed)) {
+        for (Outlook& outlook : outlooks_)
+          outlook.releases.add(view_, job);
         running_.clear();
         return true;
       }
     }
     double& booked = booked_[entry.group->partition];
     if (may_hold_nodes(view_, settings_, entry.summary.since, entry.priority) && suitable.size() >= wanted &&
-        !has_reached(booked, settings_.bf_partition_bookings) && book(job, wanted, releases_on(std::move(suitable))))
+        !has_reached(booked, settings_.bf_partition_bookings) && book(job, wanted, outlook_on(std::move(suitable))))
       ++booked;
     return false;
   }
 
-  const Releases& releases_on(NodeSet nodes)
+  Outlook& outlook_on(NodeSet nodes)
   {
-    if (const auto found = std::ranges::find(releases_, nodes, &Releases::nodes); found != releases_.end())
-      return *found;
+    for (Outlook& outlook : outlooks_)
+      if (outlook.releases.nodes() == nodes)
+        return outlook;
     if (running_.empty()) {
       for (const JobIndex job : view_.running())
         running_.push_back(job);
       std::ranges::stable_sort(running_, {}, [&](JobIndex job) { return Releases::expected_end(view_, job); });
     }
-    return releases_.emplace_back(view_, settings_, std::move(nodes), running_);
+    return outlooks_.emplace_back(Outlook{{view_, settings_, std::move(nodes), running_}});
   }
 
   /// At the first time within the window at which it has its nodes, if there is one.
-  bool book(JobIndex job, int wanted, const Releases& releases)
+  bool book(JobIndex job, int wanted, Outlook& outlook)
   {
+    const Seconds length = view_.estimate(job);
+    const bool shares = view_.status(job).share < 1;
+    // Room only shrinks during a pass, so a job can start no sooner than one that needed no more.
+    Seconds from = now_;
+    for (const Search& search : outlook.searches)
+      if (!shares && search.nodes <= wanted && search.length <= length)
+        from = std::max(from, search.found);
+    const auto [time, nodes] = earliest(job, outlook.releases, from);
+    if (!shares && time > from)
+      outlook.searches.push_back({wanted, length, time});
+    if (time == now_)
+      guard_.protect(job);
+    else if (time < never)
+      bookings_.book(choose(job, nodes), time, length);
+    return time < never;
+  }
+
+  /// With all the nodes that it could have then; `never` if that is not within the window.
+  std::pair<Seconds, NodeSet> earliest(JobIndex job, const Releases& releases, Seconds time) const
+  {
+    const int wanted = view_.job(job).nodes;
     const Seconds length = view_.estimate(job);
     const auto steps = releases.steps();
     const auto windows = view_.maintenance();
     const bool shares = view_.status(job).share < 1;
-    for (Seconds time = now_;
-         (time = bookings_.first_lull(time, length, node_count_ - wanted)) <= bookings_.horizon();) {
+    NodeSet nodes;
+    while ((time = bookings_.first_lull(time, length, node_count_ - wanted)) <= now_ + settings_.bf_window) {
       const auto later = std::ranges::upper_bound(steps, time, {}, &Releases::Step::time);
       const Releases::Step& step = *(later - 1);
-      const Seconds next_step = later != steps.end() ? later->time : never;
-      NodeSet nodes = step.free;
+      nodes = step.free;
       if (shares)
         nodes.add(Releases::with_room(view_, step, job));
-      if (nodes.size() < wanted) {
-        time = next_step;
-        continue;
-      }
       nodes.remove(with_windows({}, windows, time, instant_after(time, length)));
-      nodes = bookings_.unbooked(std::move(nodes), time, length, wanted);
-      if (nodes.size() >= wanted) {
-        if (time == now_)
-          guard_.protect(job);
-        else
-          bookings_.book(choose(job, nodes), time, length);
-        return true;
-      }
-      time = std::min({next_step, bookings_.next_change(time), next_window_end(windows, time)});
+      const Seconds clear = bookings_.keep_unbooked(nodes, time, length, wanted);
+      if (clear == time)
+        return {time, std::move(nodes)};
+      time = std::min({clear, later != steps.end() ? later->time : never, next_window_end(windows, time)});
     }
-    return false;
+    return {never, {}};
   }
 
   NodeSet choose(JobIndex job, const NodeSet& nodes) const
@@ -168,7 +193,7 @@ private:
   PowerGuard guard_;
   std::unordered_map<Label, double> booked_; ///< Jobs, by partition.
   std::vector<JobIndex> running_;            ///< By expected end; empty until it is needed.
-  std::vector<Releases> releases_;           ///< For each set of nodes that has suited a job.
+  std::vector<Outlook> outlooks_;
 };
 
 } // namespace

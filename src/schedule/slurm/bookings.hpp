@@ -11,12 +11,7 @@ namespace clustersim::slurm {
 /// The whole nodes that one backfill pass has promised to waiting jobs, over time.
 class Bookings {
 public:
-  Bookings(Seconds now, Seconds window, Seconds resolution)
-      : resolution_(resolution), horizon_(now + window), slots_{{-never, {}}}
-  {
-  }
-
-  Seconds horizon() const { return horizon_; }
+  explicit Bookings(Seconds resolution) : resolution_(resolution), slots_{{-never, {}}} {}
 
   /// Both ends are rounded down, and it lasts for at least one step.
   void book(const NodeSet& nodes, Seconds start, Seconds length)
@@ -28,21 +23,20 @@ public:
       slots_[slot].nodes.add(nodes);
   }
 
-  /// Those of `nodes` that are not booked at any time from `start` to the end of `length`, both included. It gives up
-  /// once fewer than `wanted` are left.
-  NodeSet unbooked(NodeSet nodes, Seconds start, Seconds length, int wanted) const
+  /// Takes out of `nodes` those that are booked at any time from `start` to the end of `length`, both included. Returns
+  /// `start` if `wanted` are left. If not it gives up, and returns a later time before which no start would leave
+  /// enough.
+  Seconds keep_unbooked(NodeSet& nodes, Seconds start, Seconds length, int wanted) const
   {
-    for (std::size_t slot = slot_at(start);
-         slot < slots_.size() && slots_[slot].begin <= start + length && nodes.size() >= wanted; ++slot)
-      nodes.remove(slots_[slot].nodes);
-    return nodes;
-  }
-
-  /// The first time after `time` at which the bookings change.
-  Seconds next_change(Seconds time) const
-  {
-    const std::size_t slot = slot_at(time) + 1;
-    return slot < slots_.size() ? slots_[slot].begin : never;
+    if (nodes.size() < wanted)
+      return never;
+    const std::size_t first = slot_at(start);
+    for (std::size_t after = std::min(slot_at(start + length) + 1, slots_.size() - 1); after > first; --after) {
+      nodes.remove(slots_[after - 1].nodes);
+      if (nodes.size() < wanted)
+        return slots_[after].begin;
+    }
+    return start;
   }
 
   /// The first time from `start` after which no more than `most` nodes are booked at once for `length`.
@@ -57,7 +51,7 @@ public:
 private:
   struct Slot {
     Seconds begin;
-    NodeSet nodes; ///< Until the next begins.
+    NodeSet nodes; ///< Until the next begins; none in the last.
   };
 
   std::size_t slot_at(Seconds time) const
@@ -75,7 +69,6 @@ private:
   }
 
   Seconds resolution_;
-  Seconds horizon_;
   std::vector<Slot> slots_;
 };
 
