@@ -42,6 +42,7 @@ TEST_CASE("lists of hosts and time limits read as in Slurm's manual")
   CHECK(conf::expand_hosts("n[08-10,5]x[1-2], a b[9-10]-ib") ==
         Names{"n08x1", "n08x2", "n09x1", "n09x2", "n10x1", "n10x2", "n5x1", "n5x2", "a", "b9-ib", "b10-ib"});
   CHECK(conf::fold_hosts({"a", "n08", "n09", "n10", "n12", "n14", "n15", "x1"}) == "a,n[08-10,12,14-15],x1");
+  CHECK(std::ranges::is_sorted(Names{"B", "a9", "a10", "n08x1", "n09x2", "n5x1", "n10x1"}, conf::is_host_before));
   const std::pair<const char*, Seconds> times[]{{"90", 5400},        {"5:01", 360},        {"1:30:00", 5400},
                                                 {"2-3", 183'600},    {"0-1:2", 3720},      {"1-0:0:1", 86'460},
                                                 {"Infinite", never}, {"UNLIMITED", never}, {"-1", never}};
@@ -62,6 +63,7 @@ TEST_CASE("a node has the CPUs, GPUs and memory that Slurm offers to jobs")
       {"CPUs=20 Sockets=2 CoresPerSocket=8 Gres=gpu", 16, 1, 1},
       {"Boards=2 SocketsPerBoard=2 CoresPerSocket=3 Gres=gpu:a100", 12, 1, 1},
       {"procs=24 ThreadsPerCore=2 CoreSpecCount=2 Gres=gpu:a100:2(S:0,1),gpu:1g.5gb:7,mps:400", 20, 9, 1},
+      {"Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CpuSpecList=0", 14, 0, 1},
       {"CPUs=8 CpuSpecList=0-1,7 Gres=GPU:4,gpu:x:no_consume:2", 5, 4, 1}};
   for (const auto& [line, cores, gpus, mebibytes] : cases) {
     CAPTURE(line);

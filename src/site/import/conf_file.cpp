@@ -103,8 +103,7 @@ void ConfFile::read(const fs::path& file, int depth)
   Input input(file);
   if (trim(input.peek(64)).starts_with("Configuration data as of"))
     fail_at(input.name(), 1,
-            "this is the output of 'scontrol show config', which has no nodes or partitions; give slurm.conf, or the "
-            "file that 'scontrol write config' makes");
+            "this is the output of 'scontrol show config', which has no nodes or partitions; give slurm.conf");
   files.push_back(input.name());
   std::string text;
   while (auto line = input.read_line()) {

@@ -69,10 +69,9 @@ auto take_piece(std::string_view& name)
 {
   const std::size_t size = std::min(name.size(), name.find_first_not_of(digits));
   const std::string_view number = name.substr(0, size);
-  const std::string_view value = number.substr(std::min(size, number.find_first_not_of('0')));
   const char letter = size > 0 ? '0' : name.front();
   name.remove_prefix(std::max<std::size_t>(size, 1));
-  return std::tuple(letter, value.size(), value, size);
+  return std::tuple(letter, number.starts_with('0') ? 0 : size, number);
 }
 
 } // namespace

@@ -136,7 +136,7 @@ std::string describe(const Machine& machine)
   if (machine.groups.size() > most_rows)
     text += "  platform.xml has the rest.\n";
   text += fmt::format("Partitions: {}.\n", with_commas(machine.partitions.size()));
-  for (const auto& [line, nodes] : machine.partitions)
+  for (const auto& [line, nodes, is_exclusive] : machine.partitions)
     text += fmt::format("  {:<13} {}: {}\n", shortened(line->head->value), count_of(nodes.size(), "node"),
                         shortened(nodes.to_string()));
   return text;

@@ -43,11 +43,17 @@ int cpus_of(const Record& line, Findings& findings)
     if (given != nullptr)
       findings.assumed.add(*given, "this fits neither sockets, cores nor threads, so the threads count, as in Slurm");
   }
+  const int threads = std::max(1, devices(line, cpus, "CPUs") / static_cast<int>(std::min(cores, cpus)));
   double reserved = line.number("CoreSpecCount", 0);
-  reserved = (reserved >= cores ? 1 : reserved) * std::floor(cpus / cores);
-  if (const Setting* list = line.find("CpuSpecList"))
-    reserved = parsed(*list, NodeSet::parse).size();
-  return devices(line, std::max(1.0, cpus - reserved), "CPUs");
+  reserved = reserved >= cores ? 1 : reserved;
+  if (const Setting* list = line.find("CpuSpecList")) { // A listed thread takes its whole core.
+    NodeSet whole;
+    const NodeSet listed = parsed(*list, NodeSet::parse);
+    for (const auto& [first, last] : listed.ranges())
+      whole.add(NodeSet::range(first / threads, last / threads));
+    reserved = whole.size();
+  }
+  return static_cast<int>(std::max(1.0, cpus - reserved * threads));
 }
 
 /// Each item of Gres is NAME[:TYPE][:no_consume][:COUNT], and may end with its sockets, as in (S:0,1).
@@ -184,6 +190,20 @@ private:
   std::size_t names_ = 0;
 };
 
+bool is_exclusive(const Record& line, Findings& findings)
+{
+  const Setting* sharing = line.find(line.find("OverSubscribe") != nullptr ? "OverSubscribe" : "Shared");
+  const std::string mode = sharing != nullptr ? lower_case(sharing->value) : "no";
+  if (sharing != nullptr)
+    parsed(*sharing, [](std::string_view text) {
+      return parse_choice(text.substr(0, text.find(':')), {"NO", "YES", "FORCE", "EXCLUSIVE"});
+    });
+  if (mode != "no" && mode != "exclusive" && mode != "force:1")
+    findings.lost.add(*sharing, "no core runs two jobs at once");
+  const std::string level = line.word("Exclusive");
+  return level == "node" || level == "topo" || (mode == "exclusive" && !level.starts_with("no"));
+}
+
 void choose_resources(const ConfFile& conf, Machine& machine, Findings& findings)
 {
   const std::string type = conf.global.word("SelectType");
@@ -280,8 +300,9 @@ Machine::Machine(const ConfFile& conf, Findings& findings)
     if (numbers.empty())
       findings.assumed.add(*queues[queue].head, "left out, since it has no node that takes jobs");
     else
-      partitions.emplace_back(&queues[queue], numbers);
+      partitions.push_back({&queues[queue], numbers, is_exclusive(queues[queue], findings)});
   }
+  shares_nodes = shares_nodes && !std::ranges::all_of(partitions, &Queue::is_exclusive);
 }
 
 std::string Machine::xml() const

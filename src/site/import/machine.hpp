@@ -22,6 +22,11 @@ struct Machine {
     NodeSet nodes;
     std::string hosts; ///< Their names, in that order.
   };
+  struct Queue {
+    const Record* line;
+    NodeSet nodes;
+    bool is_exclusive;
+  };
 
   /// Throws InputError.
   Machine(const ConfFile& conf, Findings& findings);
@@ -31,7 +36,7 @@ struct Machine {
 
   std::vector<Group> groups;
   int nodes = 0;
-  std::vector<std::pair<const Record*, NodeSet>> partitions; ///< Those that have nodes.
+  std::vector<Queue> partitions; ///< Those that have nodes.
   bool shares_nodes = false;
   bool counts_memory = false;
 };

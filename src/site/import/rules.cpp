@@ -11,7 +11,7 @@ public:
   RuleMaker(const Machine& machine, const Accounting& accounting, Findings& findings)
       : accounting_(accounting), findings_(findings)
   {
-    for (const auto& [line, nodes] : machine.partitions) {
+    for (const auto& [line, nodes, is_exclusive] : machine.partitions) {
       partitions_.emplace_back(line->head->value, qos_of(*line));
       add_partition(*line);
     }

@@ -63,20 +63,6 @@ std::string bound(std::string_view name, double value)
   return member(name, format_number(units.empty() ? std::min<double>(value, INT_MAX) : std::round(value)));
 }
 
-bool is_exclusive(const Record& line, bool shares_nodes, Findings& findings)
-{
-  const Setting* sharing = line.find(line.find("OverSubscribe") != nullptr ? "OverSubscribe" : "Shared");
-  const std::string mode = sharing != nullptr ? lower_case(sharing->value) : "no";
-  if (sharing != nullptr)
-    parsed(*sharing, [](std::string_view text) {
-      return parse_choice(text.substr(0, text.find(':')), {"NO", "YES", "FORCE", "EXCLUSIVE"});
-    });
-  if (mode != "no" && mode != "exclusive" && mode != "force:1")
-    findings.lost.add(*sharing, shares_nodes ? "a core runs one job at a time" : "a node runs one job at a time");
-  const std::string level = line.word("Exclusive");
-  return shares_nodes && (level == "node" || level == "topo" || (mode == "exclusive" && !level.starts_with("no")));
-}
-
 Names partition_members(const Record& line, Findings& findings)
 {
   Names members;
@@ -100,15 +86,15 @@ Names partition_members(const Record& line, Findings& findings)
 Names partitions_of(const Machine& machine, std::vector<Rule>& rules, Findings& findings)
 {
   const Record* preferred = nullptr;
-  for (const auto& [line, nodes] : machine.partitions)
+  for (const auto& [line, nodes, is_exclusive] : machine.partitions)
     if (line->is_yes("Default"))
       preferred = line;
   Names entries;
-  for (const auto& [line, nodes] : machine.partitions) {
+  for (const auto& [line, nodes, is_exclusive] : machine.partitions) {
     Names members{member("nodes", json(nodes.to_string()))};
     if (line == preferred)
       members.push_back(member("default", "true"));
-    if (is_exclusive(*line, machine.shares_nodes, findings))
+    if (is_exclusive && machine.shares_nodes)
       members.push_back(member("exclusive", "true"));
     std::ranges::move(partition_members(*line, findings), std::back_inserter(members));
     const Scope whole{{line->head->value}};
