@@ -152,7 +152,7 @@ TEST_CASE("associations give the tree of shares and the limits on groups")
   CHECK((limits[1].accounts == std::vector<Label>{"top"} && limits[1].running.gpus == 0));
   CHECK((limits[2].accounts.empty() && limits[2].running.nodes == 3 && default_qos == "r"));
   CHECK_THAT(imported.report, Contains("'billing' is left out") && Contains("'MaxSubmitPU=5'") && Contains("percent"));
-  CHECK_THAT(Imported(plain, "", "Account|User\nx|\ny|\n").report, Contains("the export lacks this column"));
+  CHECK_THAT(Imported(plain, "", "Account|User\nx|\ny|\n").report, Contains("are put at the top"));
 }
 
 /// The limits of one record of a random centre; 0 where it sets none.
@@ -283,6 +283,40 @@ TEST_CASE("the command follows Include in a copied folder, and replaces no edite
   CHECK_THAT(outcome.err, Contains("out/site.json: this file has been edited"));
   CHECK(read_platform(folder / "out/platform.xml").node_count() == 4);
   CHECK(test::shell(folder, "ls -A out").out == "platform.xml\nsite.json\n");
+}
+
+/// The blocks of shell commands on a page of the manual.
+Names shell_blocks(const std::string& page)
+{
+  Names blocks;
+  for (std::size_t at = 0; (at = page.find("```sh\n", at)) != page.npos; at += blocks.back().size())
+    blocks.push_back(page.substr(at + 6, page.find("```", at + 6) - at - 6));
+  return blocks;
+}
+
+TEST_CASE("the commands of the what-if page run, and give what it says")
+{
+  const Names blocks = shell_blocks(test::read_file(test::source_file("docs/what-if.md")));
+  REQUIRE(blocks.size() == 5);
+  CHECK(blocks[0].starts_with(split(shell_blocks(test::read_file(test::source_file("docs/sacct.md")))[0], '\n')[0]));
+  const test::Scratch folder;
+  std::filesystem::copy(test::source_file("examples/centre"), folder.path());
+  folder.write("page.sh", fmt::format("{}", fmt::join(std::span(blocks).subspan(1), "")));
+  const test::Outcome outcome = test::shell(folder, "sh -e page.sh");
+  CAPTURE(outcome.err);
+  REQUIRE(outcome.status == 0);
+  CHECK_THAT(outcome.out, !Contains("Not carried over") && Contains("160 completed, 0 killed, 0 rejected") &&
+                              Contains("9.6 kW at most") && Contains("7.68 kW at most") && Contains(" 18.8%") &&
+                              Contains("The band spans"));
+
+  const std::string means = test::read_file(folder / "study/means.csv");
+  const auto rows = split(means, '\n');
+  const auto header = split(rows.at(0), ',');
+  const auto mean = [&](std::size_t row, std::string_view key) {
+    return to_number(split(rows.at(row), ',').at(std::ranges::find(header, key) - header.begin())).value();
+  };
+  CHECK(mean(1, "mean_wait_s") + mean(1, "mean_wait_s_ci95") < mean(2, "mean_wait_s") - mean(2, "mean_wait_s_ci95"));
+  CHECK(mean(2, "mean_wait_s") / mean(1, "mean_wait_s") > mean(2, "mean_execution_s") / mean(1, "mean_execution_s"));
 }
 
 } // namespace

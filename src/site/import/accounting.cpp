@@ -212,6 +212,8 @@ void Accounting::read_qos(const std::filesystem::path& file, Findings& findings)
     if (!factor.empty() && to_number(factor) != 1)
       findings.lost.add(rows.cell("UsageFactor"), "usage counts alike under every QOS");
   }
+  if (qos.empty())
+    fail_at(file.string(), 0, "the file lists no QOS");
   if (qos.contains("normal"))
     default_qos = "normal";
 }
@@ -225,8 +227,10 @@ void Accounting::read_associations(const std::filesystem::path& file, const std:
     const std::string& where = *clusters.insert(lower_case(rows.text("Cluster"))).first;
     if (cluster.empty() && clusters.size() > 1)
       rows.fail("the file has several clusters, and slurm.conf has no ClusterName to choose one");
-    if (!cluster.empty() && !where.empty() && where != cluster)
+    if (!cluster.empty() && !where.empty() && where != cluster) {
+      findings.assumed.add(rows.cell("Cluster"), "left out, since ClusterName is not " + quote(where));
       continue;
+    }
     const std::string name = lower_case(rows.text("Account"));
     Association row{rows.place(), std::string(rows.text("User")), lower_case(rows.text("Partition")), 1,
                     rows.bounds(is_enforced, findings)};
@@ -254,10 +258,11 @@ void Accounting::read_associations(const std::filesystem::path& file, const std:
     fail_at(file.string(), 0,
             clusters.empty() ? "the file lists no association"
                              : unknown_name("ClusterName", cluster, {clusters.begin(), clusters.end()}));
-  if (!rows.has("ParentName") && accounts.size() - accounts.count("root") > 1)
+  const auto lacks_parent = [](const auto& entry) { return entry.first != "root" && entry.second.parent.empty(); };
+  if (std::ranges::count_if(accounts, lacks_parent) > 0 && accounts.size() - accounts.count("root") > 1)
     findings.lost.add({"ParentName", "", file.string()},
-                      "the export lacks this column, so all accounts are taken to be at the top; if some have "
-                      "sub-accounts, export with the format of docs/import.md");
+                      "accounts without it are put at the top, which changes fair share and limits if they are "
+                      "sub-accounts; export with the format of docs/what-if.md");
   link(accounts);
 }
 
