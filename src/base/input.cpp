@@ -4,12 +4,15 @@
 #include "base/limits.hpp"
 #include "base/opened_files.hpp"
 #include "base/quantity.hpp"
+#include "base/text.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <archive.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
@@ -49,13 +52,28 @@ Input::Input(const std::filesystem::path& file)
     : name_(file == "-" ? "standard input" : file.string()), archive_(new_decompressor(), archive_read_free)
 {
   OpenedFiles::note(file);
-  if (file != "-" && access(file.c_str(), R_OK) != 0)
+  const int descriptor =
+      file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
     fail(fmt::format("cannot read the file: {}", std::strerror(errno)));
+  file_ = std::make_unique<File>(File{{gzdopen(descriptor, "rb"), gzclose}, std::string(block_size, '\0')});
   if (file != "-" && std::filesystem::is_directory(file))
     fail("this is a folder, not a file");
   if (file != "-" && std::filesystem::is_regular_file(file))
     file_size_ = std::filesystem::file_size(file);
-  begin(archive_read_open_filename(archive_.get(), file == "-" ? nullptr : file.c_str(), block_size));
+  const auto read = [](archive* reader, void* source, const void** block) -> la_ssize_t {
+    auto& [stream, bytes] = *static_cast<File*>(source);
+    *block = bytes.data();
+    const int count = gzread(stream.get(), bytes.data(), bytes.size());
+    int status = Z_OK;
+    const std::string_view reason = gzerror(stream.get(), &status);
+    if (status == Z_OK)
+      return count;
+    // zlib begins its message with the descriptor's number.
+    archive_set_error(reader, EIO, "%s", std::string(trim(reason.substr(reason.find(':') + 1))).c_str());
+    return ARCHIVE_FATAL;
+  };
+  begin(archive_read_open(archive_.get(), file_.get(), nullptr, read, nullptr));
 }
 
 Input::Input(std::string name, std::string_view content)
@@ -122,7 +140,7 @@ std::string Input::read_all(std::size_t limit)
 
 double Input::share_read() const
 {
-  return file_size_ == 0 ? 1 : static_cast<double>(archive_filter_bytes(archive_.get(), -1)) / file_size_;
+  return file_size_ == 0 ? 1 : static_cast<double>(gzoffset(file_->stream.get())) / file_size_;
 }
 
 bool Input::holds_more_than(std::size_t count, std::string_view mark) const

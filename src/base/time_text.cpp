@@ -241,6 +241,22 @@ private:
   WrittenDate date_;
 };
 
+const std::vector<date::time_zone>& installed_zones(std::string_view wanted)
+{
+  const auto missing = [&] {
+    return InputError("the time zone " + quote(wanted) +
+                      " cannot be looked up, since /usr/share/zoneinfo is missing or empty; install the package "
+                      "tzdata, or give an offset such as +02:00");
+  };
+  try {
+    if (!date::get_tzdb().zones.empty())
+      return date::get_tzdb().zones;
+  } catch (const std::runtime_error&) {
+    throw missing();
+  }
+  throw missing();
+}
+
 } // namespace
 
 std::optional<WrittenDate> to_written_date(std::string_view text)
@@ -255,7 +271,7 @@ Timezone::Timezone(std::string_view name)
     return;
   }
   std::vector<std::string> names;
-  for (const date::time_zone& zone : date::get_tzdb().zones) {
+  for (const date::time_zone& zone : installed_zones(name)) {
     if (lower_case(zone.name()) == lower_case(name)) {
       zone_ = &zone;
       return;

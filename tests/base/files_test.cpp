@@ -44,7 +44,7 @@ TEST_CASE("input can be looked at before it is read")
   CHECK_THROWS_WITH(Input("f", "12345").read_all(4), Contains("larger than the limit of 4 B"));
 }
 
-TEST_CASE("compressed input is unpacked, unless it is cut off")
+TEST_CASE("compressed input is unpacked, unless it is cut off or damaged")
 {
   const std::string gzip =
       "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\xcb\xcf\x4b\xe5\x2a\x29\xcf\xe7\x02\x00\xe6\x0b\xba\x12\x08\x00\x00\x00"s;
@@ -52,6 +52,16 @@ TEST_CASE("compressed input is unpacked, unless it is cut off")
   CHECK(lines_of(gzip + gzip).size() == 4);
   for (const std::size_t size : {15, 24})
     CHECK_THROWS_WITH(lines_of(gzip.substr(0, size)), Contains("f: the file is cut off"));
+
+  const test::Scratch scratch;
+  CHECK(test::read_file(scratch.write("f", gzip + gzip)) == "one\ntwo\none\ntwo\n");
+  // No bit of the data, the checksum or the length may change unseen. The data's last byte ends in padding.
+  for (std::size_t byte = 10; byte < gzip.size(); ++byte)
+    for (int bit = 0; bit < 8 && byte != 19; ++bit) {
+      std::string damaged = gzip;
+      damaged[byte] = static_cast<char>(damaged[byte] ^ (1 << bit));
+      CHECK_THROWS_WITH(test::read_file(scratch.write("f", damaged)), Contains("f: the file is cut off or damaged"));
+    }
 }
 
 TEST_CASE("what is not a text file is refused")

@@ -118,3 +118,18 @@ TEST_CASE("outages reach a replay on any clock")
           0);
   CHECK_THAT(read_file(folder / "r/summary.json"), Contains("\"max_wait_s\": 20000"));
 }
+
+TEST_CASE("a host without zoneinfo is told what to install")
+{
+  const Scratch folder;
+  const std::string hide = "unshare -rm sh -c 'mount -t tmpfs none /usr/share/zoneinfo && ";
+  if (shell(folder, hide + "true'").status != 0) {
+    WARN("this host allows no private mounts, so its zoneinfo cannot be hidden");
+    return;
+  }
+  const std::string inspect = hide + R"(clustersim inspect "$CASES/sacct.txt" --timezone )";
+  const Outcome named = shell(folder, inspect + "Europe/Paris'");
+  CHECK(named.status == 2);
+  CHECK_THAT(named.err, Contains("install the package tzdata"));
+  CHECK(shell(folder, inspect + "+02:00'").status == 0);
+}
