@@ -46,6 +46,11 @@ void Teams::set_speed(JobIndex job, double speed)
       compute(team, rank, std::max(state.work_left - (transport_.time() - state.work_since) * before, 0.0));
 }
 
+bool Teams::all_suspended() const
+{
+  return std::ranges::all_of(teams_, [](const auto& entry) { return entry.second->speed == 0; });
+}
+
 void Teams::update(Pace& pace)
 {
   for (const JobIndex job : std::exchange(begun_, {}))

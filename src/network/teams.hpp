@@ -50,6 +50,7 @@ public:
   /// Of the job that sent a message that is still under way.
   NetworkReport& report_of(std::size_t tag) { return pending_[tag].team->report; }
   bool empty() const { return teams_.empty(); }
+  bool all_suspended() const;
   /// Since the last `update`.
   bool any_completed() const { return !completed_.empty(); }
   /// From now on the transport is also paused when the slowest rank of a job ends a whole iteration.

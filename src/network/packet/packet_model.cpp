@@ -55,13 +55,25 @@ public:
       return horizon;
     const Ticks limit = to_ticks(longest_packet_time);
     const Ticks end = horizon - origin_ < longest_packet_time ? origin_ticks_ + to_ticks(horizon - origin_) : limit;
-    network().run_until(std::min(end, limit));
+    const bool suspended = teams_.all_suspended();
+    if (suspended)
+      network().handle_events_until(std::min(end, limit));
+    else
+      network().run_until(std::min(end, limit));
     if (teams_.any_completed() || teams_.any_iterated())
       return std::clamp(origin_ + to_seconds(completion_ - origin_ticks_), now, horizon);
     if (!network().has_events()) {
       network().check_for_deadlock();
       teams_.check_for_stuck_ranks();
     }
+    if (suspended && !network().has_events()) {
+      // Packet time also stands still while all jobs are suspended, once their last messages have arrived.
+      origin_ = horizon;
+      origin_ticks_ = network().time();
+      return horizon;
+    }
+    if (suspended)
+      network().run_until(std::min(end, limit));
     if (end >= limit)
       throw InputError(
           fmt::format("jobs have communicated for more than the {} s that --network packet can simulate; "

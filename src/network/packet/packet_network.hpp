@@ -67,6 +67,8 @@ public:
 
   /// Handles everything before `end`.
   void run_until(Ticks end);
+  /// The same, but the clock stays at the last event.
+  void handle_events_until(Ticks end);
   /// Makes the current `run_until` return once this instant is done.
   void pause() { end_ = now_ + 1; }
   bool has_events() const { return !events_.empty(); }
@@ -133,7 +135,6 @@ private:
   bool is_nic(std::uint32_t port) const { return port >= first_nic_port_; }
   PortCounters identify(std::uint32_t port) const;
 
-  void handle_events_until(Ticks end);
   void handle(const Event& event);
   void arrive(std::uint32_t number, int router);
   [[noreturn]] void refuse(const Packet& packet, Hop hop) const;
