@@ -1,9 +1,9 @@
 #include "engine/simgrid/routes.hpp"
 #include "network/flow/links.hpp"
 #include "network/routers/detours.hpp"
+#include "network/routers/idle_walk.hpp"
 #include "platform/dragonfly.hpp"
 
-#include <fmt/core.h>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
 #include <simgrid/s4u/Host.hpp>
 
@@ -36,13 +36,13 @@ private:
 };
 
 /// Wires are the links between routers, and then the way up and the way down of each node.
-class DragonflyRoutes final : public Routes, private RouterView {
+class DragonflyRoutes final : public Routes {
 public:
   DragonflyRoutes(const Cluster& cluster, const Chosen<Router>& router, std::uint64_t seed)
       : cluster_(cluster),
-        router_(router),
         links_(*cluster.dragonfly),
         random_(seed, "paths of messages"),
+        idle_(links_.topology(), router, random_),
         share_(blaming(router.title, [&] { return router.policy->detour_share(); })),
         wires_(links_.count() + 2 * static_cast<std::size_t>(cluster.nodes))
   {
@@ -124,16 +124,18 @@ private:
                       {.node = 2}};
     const PacketHeader packet{topology().router_of(source), topology().router_of(destination),
                               static_cast<std::uint32_t>(random_.bits())};
-    here_ = packet.source;
-    if (!share_)
-      return ask_router(start, packet);
+    if (!share_) {
+      Piece piece = start;
+      idle_.follow(packet, [&](int router, int port) { add_hop(piece, router, port); });
+      return piece;
+    }
     const auto through = [&](int via) {
       Piece piece = start;
       walk(topology(), packet.source, packet, via, [&](int router, int port) { add_hop(piece, router, port); });
       return piece;
     };
     const double lot = random_.uniform();
-    const int via = lot < share_->most ? random_third_group(*this, packet) : no_detour;
+    const int via = lot < share_->most ? random_third_group(idle_.at(packet.source), packet) : no_detour;
     Piece drawn = through(via);
     if (via == no_detour || lot < share_->least)
       return drawn;
@@ -151,24 +153,6 @@ private:
     return piece.latency + (longest - unavoidable) * (piece.per_byte.local + piece.per_byte.global);
   }
 
-  Piece ask_router(Piece piece, PacketHeader packet)
-  {
-    PacketNotes notes;
-    while (here_ != packet.destination) {
-      const Hop hop = blaming(router_.title, [&] { return router_.policy->route(*this, packet, notes); });
-      if (hop.port < 0 || hop.port >= topology().port_count(here_))
-        throw PolicyError(fmt::format("{} chose port {}, which router {} lacks", router_.title, hop.port, here_));
-      if (++packet.hops == 0)
-        throw PolicyError(fmt::format("{} does not bring a message from router {} to router {}", router_.title,
-                                      packet.source, packet.destination));
-      add_hop(piece, here_, hop.port);
-      packet.global_hops = static_cast<std::uint8_t>(piece.per_byte.global);
-      here_ = topology().peer(here_, hop.port).router;
-    }
-    blaming(router_.title, [&] { router_.policy->arrive(*this, packet, notes); });
-    return piece;
-  }
-
   void add_hop(Piece& piece, int router, int port) const
   {
     piece.wires.push_back(links_.at_port(router, port));
@@ -176,28 +160,16 @@ private:
     ++(topology().is_global(port) ? piece.per_byte.global : piece.per_byte.local);
   }
 
-  const Topology& topology() const override { return links_.topology(); }
-  int router() const override { return here_; }
-  Seconds now() const override { return 0; }
-  Random& random() override { return random_; }
-  Bytes queue_at(int /*router*/, int /*port*/) const override
-  {
-    throw PolicyError(router_.title + " declares that it ignores load, but asked for a queue");
-  }
-  void send_back(int /*subject*/, double /*value*/) override
-  {
-    throw PolicyError(router_.title + " declares that it ignores load, but sent feedback");
-  }
+  const Topology& topology() const { return links_.topology(); }
 
   const Cluster& cluster_;
-  const Chosen<Router>& router_;
   Links links_;
   Random random_;
+  IdleWalk idle_;
   std::optional<DetourShare> share_;
   std::vector<Wire> wires_;
   DictatedZone* zone_ = nullptr; ///< SimGrid's engine owns it.
   Ends ends_;
-  int here_ = 0;
 };
 
 } // namespace
