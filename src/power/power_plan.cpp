@@ -4,6 +4,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "power/sleep.hpp"
+#include "workload/sizing.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -129,7 +130,8 @@ std::optional<PowerPlan> plan_power(const Platform& platform, Workload& workload
                  .sleep_after = options.sleep_after,
                  .has_policy = has_cap(options.power_cap) || has_own_policy(options)};
   plan.can_slow_jobs = plan.has_policy || has_pstates(platform);
-  plan.counts_gpus = std::ranges::any_of(workload.jobs, [](const Job& job) { return job.gpus > 0; });
+  plan.counts_gpus =
+      std::ranges::any_of(workload.jobs, [](const Job& job) { return job.gpus > 0 || says_no_gpus(job); });
   if (!options.carbon.steps.empty())
     plan.carbon.emplace(options.carbon, options.align, Timeline::Ending::stops, trace);
   if (plan.sleep_after != never)

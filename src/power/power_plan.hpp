@@ -16,7 +16,7 @@ struct PowerPlan {
   Seconds sleep_after = never;
   bool has_policy = false;
   bool can_slow_jobs = false;
-  bool counts_gpus = false; ///< Some job asks for GPUs.
+  bool counts_gpus = false; ///< Some job names its number of GPUs.
 };
 
 /// Empty if there is nothing to simulate: the platform has neither power figures nor pstates. Adds to the workload's

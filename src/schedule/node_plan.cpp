@@ -2,17 +2,13 @@
 
 #include "base/instant.hpp"
 #include "base/node_sets.hpp"
+#include "workload/sizing.hpp"
 
 namespace clustersim {
 
 NodePlan::NodePlan(const Platform& platform) : free_{{-never, NodeSet::range(0, platform.node_count() - 1)}}
 {
-  int first = 0;
-  for (const Cluster& cluster : platform.clusters) {
-    if (cluster.gpus > 0)
-      gpu_nodes_.add(NodeSet::range(first, first + cluster.nodes - 1));
-    first += cluster.nodes;
-  }
+  gpu_nodes_ = nodes_with_gpus(platform, 1);
 }
 
 void NodePlan::advance_to(Seconds now)

@@ -20,6 +20,18 @@ int most_gpus_per_node(const Platform& platform)
   return platform.clusters.empty() ? 0 : std::ranges::max_element(platform.clusters, {}, &Cluster::gpus)->gpus;
 }
 
+NodeSet nodes_with_gpus(const Platform& platform, int at_least)
+{
+  NodeSet nodes;
+  int first = 0;
+  for (const Cluster& cluster : platform.clusters) {
+    if (cluster.gpus >= at_least)
+      nodes.add(NodeSet::range(first, first + cluster.nodes - 1));
+    first += cluster.nodes;
+  }
+  return nodes;
+}
+
 void resolve_sizes(Workload& workload, const Platform& platform)
 {
   const int gpus = most_gpus_per_node(platform);

@@ -94,6 +94,24 @@ TEST_CASE("a job without GPUs leaves them idle, if the trace counts them")
   };
   CHECK(energy("0,100,1,\n") == 100 * 1950);
   CHECK(energy("0,100,1,0\n0,100,1,1\n") == 100 * (100 + 250 + 4 * 50));
+  CHECK(energy("0,100,1,0\n") == 100 * (100 + 250 + 4 * 50));
+  CHECK(shell(Scratch(), R"(printf 'submit,runtime,nodes,NGPUs\n0,9,1,0.0\n0,9,1,\n' | clustersim convert -)").out ==
+        "job_id,submit,runtime,nodes,gpus\n1,0,9,1,0\n2,0,9,1,\n");
+}
+
+TEST_CASE("a long suspension does not use up packet time")
+{
+  const std::string network = GENERATE("packet", "hybrid");
+  const Platform platform = read_platform("dragonfly-72");
+  const Workload workload = csv("submit,nodes,app,iterations\n0,72,lattice,4\n");
+  Options options{.apps = read_apps(source_file("tests/cases/apps.json")).models, .network = network};
+  const auto execution = [&](Seconds pause) {
+    options.power_cap = steps({{0, 30'000}, {300e-6, 13'000}, {300e-6 + pause, 30'000}});
+    const Results results = simulate(platform, workload, options);
+    CHECK(results.times.at(0).suspended == Approx(pause));
+    return results.jobs[0].execution - pause;
+  };
+  CHECK(execution(3e6) == Approx(execution(1)).margin(1e-8));
 }
 
 TEST_CASE("draw follows what a job does")

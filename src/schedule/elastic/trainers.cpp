@@ -35,12 +35,7 @@ Trainers::Trainers(const Platform& platform, const Options& options, Seconds uni
     throw InputError("elastic jobs and --sleep-after both want the idle nodes; choose one");
   const int gpus = most_gpus_per_node(platform);
   gpus_per_node_ = std::max(gpus, 1);
-  int first = 0;
-  for (const Cluster& cluster : platform.clusters) {
-    if (cluster.gpus == gpus)
-      usable_.add(NodeSet::range(first, first + cluster.nodes - 1));
-    first += cluster.nodes;
-  }
+  usable_ = nodes_with_gpus(platform, gpus);
   for (const ElasticJob& job : options.elastic.jobs) {
     Seconds& submit = trainers_.emplace_back(trainer_of(job, table_of(job.app))).request.submit;
     submit -= submit >= earliest_unix_time ? unix_origin : 0;

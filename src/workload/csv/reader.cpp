@@ -89,12 +89,12 @@ private:
       std::size_t column = 0;
       while (column < column_count && table_.index_of(column) != index)
         ++column;
-      if (column < start && !(column == memory && memory_unit_is_open()))
+      if (column < start && column != gpus && !(column == memory && memory_unit_is_open()))
         continue;
       const std::string& name = table_.header()[index];
       if (is_from_slurm_ && lower_case(name) == "state")
         slurm_state_ = index;
-      if (column >= iterations && column <= after)
+      if (column == gpus || (column >= iterations && column <= after))
         names->push_back({std::string(columns().specs()[column].name)});
       else
         names->push_back({name, column == start || column == end || tells_outcome(name)});
@@ -135,7 +135,7 @@ private:
     job.partition = table_.text(partition);
     job.qos = table_.text(qos);
     job.app = table_.text(app);
-    job.fields = read_fields();
+    job.fields = read_fields(job);
     if (table_.row().commented)
       jobs_.note("rows that begin with # but have every column, and are read as jobs", true);
     number_task(job);
@@ -312,13 +312,15 @@ private:
     return 0;
   }
 
-  Fields read_fields()
+  Fields read_fields(const Job& job)
   {
     if (field_sources_.empty())
       return {};
     texts_.clear();
     for (const auto& [index, column] : field_sources_) {
       texts_.push_back(without_formula_guard(table_.row()[index]));
+      if (column == gpus) // For `says_no_gpus`.
+        texts_.back() = job.gpus == 0 && table_.value(gpus) == 0 ? "0" : "";
       if (column < iterations || column == column_count || columns().specs()[column].kind == CellKind::text)
         continue;
       const auto value = table_.value(column);

@@ -3,6 +3,7 @@
 #include "base/csv_writer.hpp"
 #include "workload/batsim/programs.hpp"
 #include "workload/csv/columns.hpp"
+#include "workload/sizing.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -32,7 +33,7 @@ Cell cell_of(const Job& job, std::size_t column)
     case cores:
       return unless_zero(job.cores);
     case gpus:
-      return unless_zero(job.gpus);
+      return says_no_gpus(job) ? 0 : unless_zero(job.gpus);
     case memory:
       return unless_zero(job.memory);
     case walltime:
@@ -61,7 +62,7 @@ std::vector<std::string_view> filled_fields(const Workload& workload)
   std::set<std::string_view> seen;
   for (const Job& job : workload.jobs)
     for (const Fields::Name& name : job.fields.names())
-      if (!seen.contains(name.text) && !job.field(name.text).empty()) {
+      if (!seen.contains(name.text) && !job.field(name.text).empty() && !(name.text == "gpus" && says_no_gpus(job))) {
         seen.insert(name.text);
         fields.emplace_back(name.text);
       }
