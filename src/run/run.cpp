@@ -7,6 +7,7 @@
 #include "run/failure_options.hpp"
 #include "run/power_options.hpp"
 #include "run/trace_options.hpp"
+#include "schedule/built_in.hpp"
 #include "workload/apps/merge.hpp"
 
 namespace clustersim {
@@ -104,6 +105,10 @@ Run::Run(const Settings& settings, InMemory given)
 
 Results Run::execute() &&
 {
+  if (!options_.scheduler.object)
+    if (const Arguments scheduler = options_.registry.schedulers.parse(options_.scheduler.spec);
+        scheduler.policy() == "green")
+      std::ranges::move(green_warnings(scheduler, workload_, options_.site), std::back_inserter(workload_.warnings));
   Results results = simulate(std::move(platform_), std::move(workload_), options_);
   if (!out_.empty())
     write_result_folder(results, config_, out_);

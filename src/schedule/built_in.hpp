@@ -1,6 +1,8 @@
 #pragma once
 
 #include <clustersim/registry.hpp>
+#include <clustersim/site.hpp>
+#include <clustersim/workload.hpp>
 
 // Each built-in policy adds itself when it is asked to.
 namespace clustersim {
@@ -15,6 +17,9 @@ void add_learned(Catalog<Scheduler>& catalog);
 void add_rank(Catalog<Scheduler>& catalog);
 void add_recorded(Catalog<Scheduler>& catalog);
 void add_slurm(Catalog<Scheduler>& catalog);
+
+/// What `green` cannot tell by itself, since a scheduler never knows that it has seen the last job.
+std::vector<std::string> green_warnings(const Arguments& arguments, const Workload& workload, const Site& site);
 
 void add_first_fit(Catalog<Placement>& catalog);
 void add_contiguous(Catalog<Placement>& catalog);

@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/program.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -47,6 +48,29 @@ TEST_CASE("green spreads delayed jobs over the clean hours, and lets others pass
 {
   const Workload workload = workload_of({{hour, 4, 2 * hour}, {2 * hour, 4, 2 * hour}, {3 * hour, 4, 60, -1, "", 1}});
   CHECK(starts_of(run(workload, "green:flexible=priority")) == std::vector{10 * hour, 12 * hour, 3 * hour});
+}
+
+TEST_CASE("green books a job that shares a node by its share")
+{
+  Platform platform = machine_of(1);
+  platform.clusters.front().cores = 3;
+  platform.clusters.front().power.cpu = {0, 1000};
+  Workload workload = workload_of(std::vector<JobSpec>(4, {hour, 1, 2 * hour}));
+  for (Job& job : workload.jobs)
+    job.cores = 1;
+  Options options{.scheduler = "green", .carbon = sunny_days()};
+  options.share_nodes = true;
+  CHECK(starts_of(simulate(platform, workload, options)) == std::vector{10 * hour, 10 * hour, 10 * hour, 12 * hour});
+}
+
+TEST_CASE("a run names what green finds in no job")
+{
+  const Scratch folder;
+  folder.write("t.csv", "submit,runtime,nodes,qos\n0,60,1,high\n9,60,1,Low\n");
+  const Outcome outcome =
+      shell(folder, "clustersim run dragonfly-72 t.csv --scheduler green:flexible=qos,names=low+lwo");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, Catch::Contains("no job has the qos 'lwo'") && !Catch::Contains("'low'"));
 }
 
 TEST_CASE("green delays only the flexible jobs")

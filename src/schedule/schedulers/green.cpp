@@ -42,6 +42,23 @@ public:
       view.warn("green: a job whose column 'flexible' is neither yes, no, true, false, 1, 0 nor blank is not delayed");
   }
 
+  /// Those of the names that neither a job nor the site has.
+  std::set<std::string> unknown_names(const Workload& workload, const Site& site) const
+  {
+    const bool by_qos = by_ == "qos";
+    if (!by_qos && by_ != "partition")
+      return {};
+    std::set<std::string> unknown = names_;
+    for (const Job& job : workload.jobs)
+      unknown.erase(lower_case((by_qos ? job.qos : job.partition).text()));
+    if (by_qos)
+      unknown.erase(lower_case(site.default_qos.text()));
+    else
+      for (const Partition& partition : site.partitions)
+        unknown.erase(lower_case(partition.name.text()));
+    return unknown;
+  }
+
   bool allows(const JobRequest& job) const
   {
     if (by_ == "priority")
@@ -151,6 +168,16 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> green_warnings(const Arguments& arguments, const Workload& workload, const Site& site)
+{
+  std::vector<std::string> warnings;
+  const Flexibility flexibility(arguments);
+  for (const std::string& name : flexibility.unknown_names(workload, site))
+    warnings.push_back("green: no job has the " + arguments.text("flexible") + " " + quote(name) +
+                       ", so that name delays nothing");
+  return warnings;
+}
 
 void add_green(Catalog<Scheduler>& catalog)
 {
