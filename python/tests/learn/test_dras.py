@@ -1,5 +1,7 @@
 import json
 import math
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -127,6 +129,16 @@ def test_rules_are_in_nodes_and_units_of_time():
         "  score 0",
         "log(x) stands for ln(1 + x), with times in minutes",
     ]
+
+
+def test_rules_end_quietly_when_nobody_reads(tmp_path):
+    Model("tree", {"levels": [0, 0]}, {}, {}).save(tmp_path / "tree.json")
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "clustersim.learn.irl", "rules", tmp_path / "tree.json"]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
 
 
 def test_commands(trace, tmp_path, monkeypatch, capsys):
