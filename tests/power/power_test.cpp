@@ -104,7 +104,7 @@ TEST_CASE("a long suspension does not use up packet time")
   const std::string network = GENERATE("packet", "hybrid");
   const Platform platform = read_platform("dragonfly-72");
   const Workload workload = csv("submit,nodes,app,iterations\n0,72,lattice,4\n");
-  Options options{.apps = read_apps(source_file("tests/cases/apps.json")).models, .network = network};
+  Options options{.apps = read_apps(source_file("tests/cases/apps.json"), Registry()).models, .network = network};
   const auto execution = [&](Seconds pause) {
     options.power_cap = steps({{0, 30'000}, {300e-6, 13'000}, {300e-6 + pause, 30'000}});
     const Results results = simulate(platform, workload, options);
