@@ -13,7 +13,7 @@ using Times = std::vector<Seconds>;
 
 namespace {
 
-/// On four nodes of eight cores and 100 bytes.
+/// On four nodes of eight cores and 100 bytes. With an Epilog, so that the end of a job causes a pass at once.
 Results run(const Workload& workload, const std::string& parameters, Options options = {})
 {
   Platform platform = machine_of(4);
@@ -21,6 +21,7 @@ Results run(const Workload& workload, const std::string& parameters, Options opt
   platform.clusters[0].memory = 100;
   platform.clusters[0].power.cpu = {0, 100};
   options.scheduler = "slurm:" + parameters;
+  options.site.slurm.emplace("Epilog", "yes");
   return simulate(platform, workload, options);
 }
 
@@ -186,7 +187,8 @@ TEST_CASE("each parameter moves the starts as it should")
       {{{0, 1, 60}, {0, 1, 700}, {0, 1, 1000}, {0, 3, 600}, {0, 1, 800}},
        {{"", {0, 0, 0, 800, 0}}, {"bf_window_linear=10", {0, 0, 0, 700, 1000}}}},
       {{{1, 1, 10}, {2, 1, 10}}, {{"", {1, 4}}, {"batch_sched_delay=0", {1, 2}}, {"sched_interval=-1", {30, 30}}}},
-      {{{0, 4, 1}, {0, 4, 10}}, {{"", {0, 3}}, {"Epilog=/etc/epilog", {0, 1}}, {"Epilog=yes,defer=yes", {0, 3}}}},
+      {{{0, 4, 1}, {0, 4, 10}}, {{"Epilog=no", {0, 3}}, {"Epilog=/etc/epilog", {0, 1}}, {"defer=yes", {0, 3}}}},
+      {{{0.5, 4, 10}, {0.5, 4, 10}}, {{"Epilog=no", {1, 12}}, {"", {1, 11}}}},
       {{{1, 1, 100}, {1, 1, 100}, {1, 1, 100}, {1, 1, 100}},
        {{"bf_interval=-1,default_queue_depth=1", {1, 1, 60, 60}},
         {"bf_interval=-1,default_queue_depth=1,sched_interval=7", {1, 1, 7, 7}},

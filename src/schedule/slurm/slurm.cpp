@@ -85,6 +85,8 @@ private:
                              &settings_.partition_weight, &settings_.qos_weight})
         *weight = 0;
     queue_.emplace(settings_, view.platform(), view.site());
+    free_nodes_ = view.free_nodes().size();
+    windows_ = view.maintenance().size();
   }
 
   void warn_of_idle_settings(SchedulerView& view) const
@@ -143,8 +145,12 @@ private:
       return false;
     // Only a node's report that its epilog is over makes Slurm schedule at once.
     const bool is_prompt = settings_.has_epilog && !settings_.defers;
-    if (any_submission || (any_room && !is_prompt))
-      due_.delayed = std::max(now, last_delayed_pass_ + settings_.batch_delay);
+    if (any_submission || (any_room && !is_prompt)) {
+      // The controller looks for such work once a second (`_slurmctld_background`). A job that began at one look and
+      // lasted whole seconds has ended just after another.
+      const Seconds look = (any_submission ? tick_from : next_tick)(now, 1);
+      due_.delayed = std::min(due_.delayed, std::max(look, last_delayed_pass_ + settings_.batch_delay));
+    }
     return any_room && is_prompt;
   }
 
@@ -199,7 +205,7 @@ private:
   Seconds last_delayed_pass_ = -never; ///< Full passes count as such.
   Seconds last_full_pass_ = -never;
   Seconds last_backfill_ = -never;
-  int free_nodes_ = -1;     ///< After the last call,
+  int free_nodes_ = 0;      ///< After the last call,
   std::size_t windows_ = 0; ///< and those of maintenance.
 };
 
