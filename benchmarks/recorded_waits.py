@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Chooses a scheduler and limits on the first half of a trace's jobs, and scores their waits on the second half.
+"""Chooses a policy on the first half of a trace's jobs, and scores its waits against the record on the second half.
 
-The public traces do not name the queues and projects that their centres limited. Classes of size and walltime stand
-in for those, as QOS.
+A policy is the centre's queues, a scheduler, and a number of nodes that are withheld from all jobs that can do without
+them. For each scheduler that number is fitted to the mean wait. The one that then fits best by size and week is chosen.
 """
 
 import argparse
@@ -19,10 +19,11 @@ from pathlib import Path
 
 from measure import PROGRAM
 
-HOUR = 3600
-SCHEDULERS = ["easy", "easy:order=wfp", "conservative:order=wfp,depth=10"]
-# A class may run as many jobs as it did, or fewer, for this share of the time in which some of it waited.
-COVERAGES = [None, 0.999, 0.99, 0.97, 0.95, 0.9]
+SCHEDULERS = ["easy", "easy:order=wfp", "conservative", "slurm:PriorityWeightAge=1000,PriorityWeightJobSize=1000"]
+FITTING_SEEDS = range(3)
+WEEK = 7 * 86400
+
+Queues = dict[str, dict[str, str | int]]
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,11 @@ class Job:
     walltime: float
     wait: float
 
-    @property
-    def size_class(self) -> int:
-        return math.ceil(math.log2(self.nodes) / 2)
-
-    @property
-    def qos(self) -> str:
-        return f"{4**self.size_class}-nodes-{next(h for h in (1, 6, 24, math.inf) if self.walltime <= h * HOUR)}-h"
-
 
 @dataclass(frozen=True)
 class Policy:
     scheduler: str = "easy"
-    coverage: float | None = None
+    withheld: int | None = None  # With None there are no queues either.
     has_outages: bool = True
 
 
@@ -70,33 +63,13 @@ def read_jobs(trace: Path) -> list[Job]:
     return sorted(jobs, key=lambda job: job.submit)
 
 
-def running_limits(jobs: list[Job], coverage: float) -> dict[str, dict[str, int]]:
-    changes: dict[str, list[tuple[float, int, int]]] = defaultdict(list)
-    for job in jobs:
-        start = job.submit + job.wait
-        changes[job.qos] += [(job.submit, 1, 0), (start, -1, 1), (start + job.runtime, 0, -1)]
-    limits = {}
-    for qos, steps in changes.items():
-        seconds: dict[int, float] = defaultdict(float)
-        before, waiting, running = 0.0, 0, 0
-        for time, more_waiting, more_running in sorted(steps):
-            if waiting > 0:
-                seconds[running] += time - before
-            before, waiting, running = time, waiting + more_waiting, running + more_running
-        left = coverage * sum(seconds.values())
-        for count in sorted(seconds):
-            left -= seconds[count]
-            if left <= 0:
-                limits[qos] = {"running_jobs": max(count, 1)}
-                break
-    return limits
-
-
 class Replay:
     """Some jobs on a machine, with the outages that `inspect` finds in their records."""
 
-    def __init__(self, folder: Path, jobs: list[Job], nodes: int) -> None:
+    def __init__(self, folder: Path, jobs: list[Job], nodes: int, queues: Queues) -> None:
         self.folder = folder
+        self.nodes = nodes
+        self.queues = queues
         folder.mkdir()
         (folder / "flat.xml").write_text(
             f'<platform version="4.1"><cluster id="flat" prefix="" suffix="" radical="1-{nodes}" speed="1Gf" '
@@ -104,15 +77,23 @@ class Replay:
         )
         with (folder / "jobs.csv").open("w", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(["job_id", "submit", "runtime", "nodes", "walltime", "recorded_wait", "qos"])
-            writer.writerows([j.id, j.submit, j.runtime, j.nodes, j.walltime, j.wait, j.qos] for j in jobs)
+            writer.writerow(["job_id", "submit", "runtime", "nodes", "walltime", "recorded_wait"])
+            writer.writerows([j.id, j.submit, j.runtime, j.nodes, j.walltime, j.wait] for j in jobs)
         clustersim("inspect", folder / "jobs.csv", "--outages", folder / "events.csv")
 
-    def waits(self, policy: Policy, known: list[Job], seed: int) -> dict[str, float]:
-        """With the limits that the `known` jobs show. Seed 0 has no jitter."""
+    def partitions(self, withheld: int) -> Queues:
+        """The lowest nodes are withheld. A job that no queue can then take may use the whole machine."""
+        partitions: Queues = {}
+        for name, queue in self.queues.items():
+            first, last = map(int, str(queue["nodes"]).split("-"))
+            partitions[name] = queue | {"nodes": f"{max(first, withheld)}-{last}"}
+        return partitions | {"whole": {}}
+
+    def waits(self, policy: Policy, seed: int) -> dict[str, float]:
+        """Seed 0 has no jitter."""
         folder = self.folder
-        limits = running_limits(known, policy.coverage) if policy.coverage else {}
-        (folder / "site.json").write_text(json.dumps({"qos": limits}))
+        site = {} if policy.withheld is None else {"partitions": self.partitions(policy.withheld)}
+        (folder / "site.json").write_text(json.dumps(site))
         options: list[str | Path] = ["--scheduler", policy.scheduler, "--site", folder / "site.json"]
         options += ["--events", folder / "events.csv"] if policy.has_outages else []
         options += ["--jitter", "60s", "--seed", str(seed)] if seed else []
@@ -130,20 +111,29 @@ def misfit(jobs: list[Job], waits: dict[str, float], group: Callable[[Job], Hash
 
 
 def by_size(job: Job) -> int:
-    return job.size_class
+    return math.ceil(math.log2(job.nodes) / 2)
 
 
 def by_week(job: Job) -> float:
-    return job.submit // (7 * 24 * HOUR)
+    return job.submit // WEEK
 
 
-def choose(replay: Replay, jobs: list[Job]) -> Policy:
-    scores = {}
-    for policy in (Policy(scheduler, coverage) for scheduler in SCHEDULERS for coverage in COVERAGES):
-        waits = replay.waits(policy, jobs, 0)
-        scores[policy] = misfit(jobs, waits, by_size)
-        print(f"{policy}: mean {statistics.mean(waits.values()):,.0f} s, misfit by size {scores[policy]:.0%}")
-    return min(scores, key=scores.__getitem__)
+def fit(replay: Replay, jobs: list[Job], scheduler: str) -> tuple[float, Policy]:
+    """Bisects between no nodes and a quarter of them. Returns the misfit too."""
+    recorded = statistics.mean(job.wait for job in jobs)
+    tried = []
+    low, high = 0, replay.nodes // 4
+    for _ in range(6):
+        withheld = (low + high) // 2
+        policy = Policy(scheduler, withheld)
+        runs = [replay.waits(policy, seed) for seed in FITTING_SEEDS]
+        error = statistics.mean(statistics.mean(waits.values()) for waits in runs) / recorded - 1
+        cells = statistics.mean(misfit(jobs, waits, lambda job: (by_size(job), by_week(job))) for waits in runs)
+        tried.append((error, cells, policy))
+        low, high = (withheld, high) if error < 0 else (low, withheld)
+    error, cells, policy = min(tried, key=lambda entry: abs(entry[0]))
+    print(f"{scheduler} without {policy.withheld} nodes: error {error:+.0%}, misfit by size and week {cells:.0%}")
+    return cells, policy
 
 
 def row(name: str, jobs: list[Job], runs: list[dict[str, float]]) -> str:
@@ -154,16 +144,17 @@ def row(name: str, jobs: list[Job], runs: list[dict[str, float]]) -> str:
     return f"| {name} | {plain:,.0f} | {band} | {plain / recorded - 1:+.0%} | {misfits} |"
 
 
-def study(folder: Path, jobs: list[Job], nodes: int, seeds: int) -> None:
+def study(folder: Path, jobs: list[Job], nodes: int, queues: Queues, seeds: int) -> None:
     first, second = jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]
-    chosen = choose(Replay(folder / "first", first, nodes), first)
-    whole = Replay(folder / "whole", jobs, nodes)
+    known = Replay(folder / "first", first, nodes, queues)
+    _, chosen = min((fit(known, first, scheduler) for scheduler in SCHEDULERS), key=lambda entry: entry[0])
+    whole = Replay(folder / "whole", jobs, nodes, queues)
     print(f"Chosen: {chosen}")
     print("| Second half | Mean wait, s | With jitter | Error | Misfit by size | By week |\n|---|---|---|---|---|---|")
     print(row("Recorded", second, [{job.id: job.wait for job in second}]))
     for name, policy in [("EASY", Policy(has_outages=False)), ("EASY with outages", Policy()), ("Chosen", chosen)]:
-        print(row(name, second, [whole.waits(policy, first, seed) for seed in range(seeds + 1)]))
-    easy = whole.waits(Policy(has_outages=False), first, 0)
+        print(row(name, second, [whole.waits(policy, seed) for seed in range(seeds + 1)]))
+    easy = whole.waits(Policy(has_outages=False), 0)
     factor = sum(job.wait for job in first) / sum(easy[job.id] for job in first)
     print(row(f"EASY x {factor:.2f}, as on the first half", second, [{id: factor * wait for id, wait in easy.items()}]))
 
@@ -172,12 +163,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trace", type=Path, help="with recorded waits, and sizes in nodes")
     parser.add_argument("nodes", type=int, help="of the machine")
+    parser.add_argument("--queues", type=Path, help="a site file whose partitions each have one range of nodes")
     parser.add_argument("--seeds", type=int, default=8, help="runs with a minute of jitter")
     parser.add_argument("--rehearse", action="store_true", help="treat the first half as the whole trace")
     arguments = parser.parse_args()
     jobs = read_jobs(arguments.trace)
+    if arguments.rehearse:
+        jobs = jobs[: len(jobs) // 2]
+    one_queue: Queues = {"all": {"nodes": f"0-{arguments.nodes - 1}"}}
+    queues = json.loads(arguments.queues.read_text())["partitions"] if arguments.queues else one_queue
     with tempfile.TemporaryDirectory() as folder:
-        study(Path(folder), jobs[: len(jobs) // 2] if arguments.rehearse else jobs, arguments.nodes, arguments.seeds)
+        study(Path(folder), jobs, arguments.nodes, queues, arguments.seeds)
 
 
 if __name__ == "__main__":
