@@ -28,11 +28,12 @@ enum class Keep {
 struct Constraints {
   bool suitability = false; ///< Nodes differ in what they have, or jobs are pinned or kept to partitions.
   bool sharing = false;
-  bool limits = false;     ///< Jobs can be held back although there is room, by a power cap or the site's limits.
+  bool limits = false;     ///< The site's limits can hold jobs back although there is room.
   bool gpu_choice = false; ///< The size of a waiting job can change.
   bool outages = false;    ///< Nodes can fail, be drained or be kept for maintenance.
+  bool power = false;      ///< A power cap can hold jobs back.
 
-  bool any() const { return suitability || sharing || limits || gpu_choice || outages; }
+  bool any() const { return suitability || sharing || limits || gpu_choice || outages || power; }
 };
 
 /// What a reservation leaves for other jobs. The sizes are upper bounds on `JobResult::size`, to shorten a search.

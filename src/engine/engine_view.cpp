@@ -63,8 +63,8 @@ std::optional<Bytes> Engine::expected_io(JobIndex job) const
 
 Constraints Engine::constraints() const
 {
-  return {allocator_.nodes_differ(), allocator_.shares_nodes(), allocator_.counts_power() || rules_.have_quotas(),
-          scaling_.offers_choice(), outages_.are_possible()};
+  return {allocator_.nodes_differ(), allocator_.shares_nodes(), rules_.have_quotas(),
+          scaling_.offers_choice(),  outages_.are_possible(),   allocator_.counts_power()};
 }
 
 NodeSet Engine::suitable_nodes(JobIndex job) const

@@ -6,9 +6,9 @@
 
 namespace clustersim {
 
-NodePlan::NodePlan(const Platform& platform) : free_{{-never, NodeSet::range(0, platform.node_count() - 1)}}
+NodePlan::NodePlan(const Platform& platform)
+    : free_{{-never, NodeSet::range(0, platform.node_count() - 1)}}, gpu_nodes_(nodes_with_gpus(platform, 1))
 {
-  gpu_nodes_ = nodes_with_gpus(platform, 1);
 }
 
 void NodePlan::advance_to(Seconds now)
@@ -32,6 +32,24 @@ std::pair<Seconds, NodeSet> NodePlan::earliest(const NodeSet& suitable, int coun
     return {first->first, chosen};
   }
   return {never, {}};
+}
+
+void NodePlan::give_back(Seconds start, Seconds end, const NodeSet& nodes)
+{
+  change(start, end, without(nodes, down_), &NodeSet::add);
+  // A job may have begun before a window on its nodes was announced.
+  for (auto window = windows_.begin(); window != windows_.end() && window->begin < end; ++window)
+    take(std::max(start, window->begin), std::min(end, window->end), window->nodes);
+}
+
+void NodePlan::close(NodeSet down, std::span<const Outage> windows)
+{
+  down_ = std::move(down);
+  windows_.assign(windows.begin(), windows.end());
+  for (auto& [time, nodes] : free_)
+    nodes.remove(down_);
+  for (const Outage& window : windows)
+    take(window.begin, window.end, window.nodes);
 }
 
 void NodePlan::change(Seconds start, Seconds end, const NodeSet& nodes, void (NodeSet::*apply)(const NodeSet&))

@@ -44,6 +44,19 @@ TEST_CASE("schedulers pass over a job at a limit, which keeps its place")
         (scheduler == std::string("conservative") ? Starts{0, 20, 30, 3, 10} : Starts{0, 10, 20, 3, 30}));
 }
 
+TEST_CASE("under conservative a full partition does not hold back another, in spite of limits and outages")
+{
+  const Site site = site_of(R"({"partitions": {"long": {"nodes": "0"}, "main": {"nodes": "1-3"}},
+                                "limits": [{"running_jobs": 9}]})");
+  const Workload workload = trace_of(
+      "submit,runtime,nodes,partition\n"
+      "0,900,1,long\n0,900,1,long\n0,900,1,long\n1,10,3,main\n2,50,3,main\n");
+  Options options{.scheduler = "conservative", .site = site};
+  options.failures.events.outages = {{Outage::Kind::maintenance, 20, 30, NodeSet::range(1, 1)},
+                                     {Outage::Kind::failure, 25, 40, NodeSet::range(2, 2)}};
+  CHECK(starts_of(simulate(machine_of(4), workload, options)) == Starts{0, 900, 1800, 1, 40});
+}
+
 TEST_CASE("a backfill does not use up the limit that the head needs")
 {
   // Job 3 fits beside job 2 on the machine, but not within ann's 3 nodes. Job 4 is gone by then.

@@ -74,6 +74,10 @@ void Conservative::decide(SchedulerView& view)
   if (depth_ == SIZE_MAX && reservations_.size() > 2000)
     view.warn(
         "conservative is planning for thousands of jobs, which is slow; conservative:depth=100 plans only the first");
+  if (blocked_ && view.constraints().suitability)
+    view.warn(
+        "conservative plans only sizes where nodes are shared or power is capped, so jobs that wait for one "
+        "partition or kind of node can hold back those of the others; easy and slurm do not");
 
   // A reservation need not begin when a job ends. One that is overdue waits for an end, which is a call anyway.
   if (const Seconds first = first_start(); now < first && first < never)
@@ -117,7 +121,7 @@ void Conservative::make_plan(const SchedulerView& view)
   const Constraints constraints = view.constraints();
   // The usual numbers of cores divide this, so that shares add up exactly.
   parts_per_node_ = constraints.sharing ? 1024LL * 27 * 25 * 7 * 11 * 13 * 17 : 1;
-  if (constraints.suitability && !constraints.sharing && !constraints.limits && !constraints.outages)
+  if (constraints.suitability && !constraints.sharing && !constraints.power)
     node_plan_.emplace(view.platform());
   else
     plan_.emplace(view.platform().node_count() * parts_per_node_);
@@ -134,10 +138,17 @@ void Conservative::break_promises()
 void Conservative::follow_outages(const SchedulerView& view)
 {
   break_promises();
-  for (const Availability::Slot& slot : outage_slots_)
-    plan_->give_back(slot);
   down_ = view.down_nodes();
   windows_.assign(view.maintenance().begin(), view.maintenance().end());
+  if (node_plan_) {
+    node_plan_.emplace(view.platform()).advance_to(view.now());
+    node_plan_->close(down_, windows_);
+    for (const auto& [job, held] : running_)
+      take(held);
+    return;
+  }
+  for (const Availability::Slot& slot : outage_slots_)
+    plan_->give_back(slot);
   outage_slots_ = closed_slots(view, parts_per_node_);
   for (const Availability::Slot& slot : outage_slots_)
     plan_->take(slot);

@@ -55,7 +55,7 @@ private:
   std::optional<JobIndex> blocked_; ///< Its time had come, and something that the plan does not know held it back.
   std::unordered_map<JobIndex, Reservation> reservations_;
   std::unordered_map<JobIndex, Reservation> running_;
-  NodeSet down_; ///< These two as they are in the plan, through `outage_slots_`.
+  NodeSet down_; ///< These two as they are in the plan.
   std::vector<Outage> windows_;
   std::vector<Availability::Slot> outage_slots_;
   bool has_gap_ = false;   ///< Nodes came free sooner than planned.
