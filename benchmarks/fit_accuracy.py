@@ -5,21 +5,16 @@ import argparse
 import csv
 import json
 import random
-import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean, median
 
-from measure import PROGRAM
+from measure import clustersim
 
 CASES = Path(__file__).resolve().parent.parent / "tests" / "cases"
 SEEDS = range(10)
 Row = dict[str, str]
-
-
-def call(*arguments: str | Path) -> str:
-    return subprocess.run([PROGRAM, *arguments], check=True, capture_output=True, text=True).stdout
 
 
 def read(file: Path) -> list[Row]:
@@ -36,11 +31,11 @@ def write(file: Path, rows: list[Row], columns: list[str]) -> Path:
 
 def ecoshift(data: Path, folder: Path) -> None:
     table, model = data / "caps-a100.csv", folder / "caps.json"
-    print(call("fit", "caps", table, "--out", model))
+    print(clustersim("fit", "caps", table, "--out", model))
 
     def execution(policy: str) -> float:
         options = ["--apps", str(table), "--power-cap", "8.5kW", "--power-policy", policy, "--out", str(folder / "out")]
-        call("run", CASES / "a100-27.xml", CASES / "a100-apps.csv", *options)
+        clustersim("run", CASES / "a100-27.xml", CASES / "a100-apps.csv", *options)
         return float(json.loads((folder / "out" / "summary.json").read_text())["mean_execution_s"])
 
     uniform, best = execution("uniform"), execution("ecoshift")
@@ -59,7 +54,9 @@ def judge_layouts(rows: list[Row], model: Path, folder: Path, scores: dict[str, 
         fastest = min(float(row["latency_s"]) for row in layouts)
         query = write(folder / "query.csv", layouts[:1], ["batch", "output_tokens"])
         for limit in (fastest * slack for slack in (1.1, 1.25, 1.5, 1.75, 2, 2.5)):
-            answer = next(csv.DictReader(call("predict", model, query, "--max-latency", f"{limit}s").splitlines()))
+            answer = next(
+                csv.DictReader(clustersim("predict", model, query, "--max-latency", f"{limit}s").splitlines())
+            )
             in_time = {(row["tp"], row["pp"]): row for row in layouts if float(row["latency_s"]) <= limit}
             least = min(float(row["energy_j"]) for row in in_time.values())
             rules = {"model": (answer.get("tp", ""), answer.get("pp", ""))}
@@ -75,9 +72,9 @@ def mistral(data: Path, folder: Path) -> None:
     scores: dict[str, list[float | None]] = defaultdict(list)
     for seed in SEEDS:
         random.Random(seed).shuffle(rows)
-        call("fit", "llm-energy", write(folder / "seen.csv", rows[:50], list(rows[0])), "--out", model)
+        clustersim("fit", "llm-energy", write(folder / "seen.csv", rows[:50], list(rows[0])), "--out", model)
         query = write(folder / "query.csv", rows[50:], ["batch", "output_tokens", "tp", "pp"])
-        pairs = list(zip(csv.DictReader(call("predict", model, query).splitlines()), rows[50:], strict=True))
+        pairs = list(zip(csv.DictReader(clustersim("predict", model, query).splitlines()), rows[50:], strict=True))
         for column in ("energy_j", "latency_s"):
             errors[column].append(mean(abs(float(ours[column]) / float(true[column]) - 1) for ours, true in pairs))
         judge_layouts(rows, model, folder, scores)
@@ -94,7 +91,7 @@ def ml_energy(data: Path, folder: Path) -> None:
     groups = sorted({(row["task"], row["Model"], row["GPU"]) for row in read(table)})
 
     def errors(*where: str) -> list[float]:
-        call("fit", "llm-energy", table, "--max-batch", "4096", "--out", model, *where)
+        clustersim("fit", "llm-energy", table, "--max-batch", "4096", "--out", model, *where)
         return list(json.loads(model.read_text())["held_out"]["energy_j"].values())
 
     fits = []
@@ -113,7 +110,7 @@ def counters(data: Path, folder: Path) -> None:
     for target in ("time/ms", "power/W"):
         for gpu in ("gtx980-low", "gtx980-high", "gtx1080ti", "p100", "v100"):
             options = ["--target", target, "--where", f"gpu={gpu}", "--out", str(folder / "counters.json")]
-            report = call("fit", "counters", data / "gpu-counters-dvfs.csv.gz", *options)
+            report = clustersim("fit", "counters", data / "gpu-counters-dvfs.csv.gz", *options)
             print(target, gpu, *report.splitlines()[-2:], sep="\n")
 
 

@@ -1,4 +1,4 @@
-"""Times whole commands, for the other scripts in this folder."""
+"""Runs and times whole commands, for the other scripts in this folder."""
 
 import os
 import subprocess
@@ -13,6 +13,11 @@ PROGRAM = Path(__file__).resolve().parent.parent / "build" / "clustersim"
 class Cost:
     cpu_s: float
     peak_mb: float
+
+
+def clustersim(*arguments: str | Path) -> str:
+    """What the program prints."""
+    return subprocess.run([PROGRAM, *arguments], check=True, capture_output=True, text=True).stdout
 
 
 def measure(command: Sequence[str | Path], repeats: int = 5) -> Cost:

@@ -62,7 +62,7 @@ TEST_CASE("a job that loses a node starts again after the repair, and its follow
 TEST_CASE("an interrupted job takes its old place, goes to the back, or is killed")
 {
   const std::string scheduler = GENERATE(as<std::string>(), "fcfs", "easy", "conservative", "equilibrio", "ecosched",
-                                         "green", "rank:max_wait=0", "slurm");
+                                         "green", "rank:max_wait=0", "slurm:Epilog=yes");
   const auto run = [&](OnFailure rule) {
     Options options{.scheduler = scheduler, .failures = events("40,fail,2,0,")};
     options.failures.on_failure = rule;

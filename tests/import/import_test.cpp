@@ -306,8 +306,7 @@ TEST_CASE("the commands of the what-if page run, and give what it says")
   CAPTURE(outcome.err);
   REQUIRE(outcome.status == 0);
   CHECK_THAT(outcome.out, !Contains("Not carried over") && Contains("160 completed, 0 killed, 0 rejected") &&
-                              Contains("9.6 kW at most") && Contains("7.68 kW at most") && Contains(" 18.8%") &&
-                              Contains("The band spans"));
+                              Contains("9.6 kW at most") && Contains("7.68 kW at most") && Contains("The band spans"));
 
   const std::string means = test::read_file(folder / "study/means.csv");
   const auto rows = split(means, '\n');
@@ -316,7 +315,9 @@ TEST_CASE("the commands of the what-if page run, and give what it says")
     return to_number(split(rows.at(row), ',').at(std::ranges::find(header, key) - header.begin())).value();
   };
   CHECK(mean(1, "mean_wait_s") + mean(1, "mean_wait_s_ci95") < mean(2, "mean_wait_s") - mean(2, "mean_wait_s_ci95"));
-  CHECK(mean(2, "mean_wait_s") / mean(1, "mean_wait_s") > mean(2, "mean_execution_s") / mean(1, "mean_execution_s"));
+  const double slowdown = mean(2, "mean_execution_s") / mean(1, "mean_execution_s");
+  CHECK((1 < slowdown && slowdown < 1.188)); // The nodes are not all busy all the time.
+  CHECK(mean(2, "mean_wait_s") / mean(1, "mean_wait_s") > slowdown);
 }
 
 } // namespace

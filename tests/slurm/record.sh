@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Runs a seeded workload on a real Slurm, and writes what a centre would export: slurm.conf, jobs.txt, qos.txt and
 # associations.txt. It takes a quarter of an hour. Needs root, and Debian's slurm-wlm, slurmdbd and mariadb-server.
-# Usage: record.sh nodes|cores SEED OUT
+# Usage: record.sh nodes|cores SEED GAP OUT, where GAP is the mean number of seconds between submissions.
 set -eu
-if [ $# -ne 3 ] || { [ "$1" != nodes ] && [ "$1" != cores ]; }; then
-  echo "usage: $0 nodes|cores SEED OUT" >&2
+if [ $# -ne 4 ] || { [ "$1" != nodes ] && [ "$1" != cores ]; }; then
+  echo "usage: $0 nodes|cores SEED GAP OUT" >&2
   exit 2
 fi
 # The daemons get a network of their own, which has nothing but loopback.
@@ -15,7 +15,7 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo # With 127.0.0.1 alone, glibc resolves no name to an IPv4 address.
 hostname localhost
 
-kind=$1 seed=$2 out=$3
+kind=$1 seed=$2 gap=$3 out=$4
 here=$(dirname "$0")
 source "$here/cluster.sh"
 folder=$(mktemp -d)
@@ -83,7 +83,7 @@ for node in $(sinfo --noheader --Node --format %N | sort -u); do
 done
 await all_nodes_are_idle
 
-python3 "$here/submit.py" "$kind" "$seed" &
+python3 "$here/submit.py" "$kind" "$seed" "$gap" &
 submitter=$!
 while kill -0 $submitter 2>/dev/null || [ -n "$(squeue --noheader)" ]; do
   { date +%s && sshare --all --long --parsable2 && sprio --long; } >>"$folder/priorities.log"
@@ -97,4 +97,6 @@ TZ=UTC sacct --allusers --allocations --duplicates --parsable2 --noconvert --sta
   JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS,AllocTRES,Priority,ConsumedEnergyRaw,NodeList,JobName,State \
   >"$out/jobs.txt"
 sacctmgr --parsable2 show qos >"$out/qos.txt"
-sacctmgr --parsable2 show associations >"$out/associations.txt"
+sacctmgr --parsable2 show associations \
+  format=Cluster,Account,ParentName,User,Partition,Share,GrpJobs,GrpTRES,GrpSubmit,GrpWall,GrpTRESMins,GrpTRESRunMins,MaxJobs,MaxTRES,MaxTRESPerNode,MaxSubmit,MaxWall,MaxTRESMins,DefaultQOS \
+  >"$out/associations.txt"

@@ -1,4 +1,4 @@
-"""Submits the workload of record.sh in real time. Usage: submit.py nodes|cores SEED"""
+"""Submits the workload of record.sh in real time. Usage: submit.py nodes|cores SEED GAP"""
 
 import random
 import subprocess
@@ -6,7 +6,6 @@ import sys
 import time
 
 JOBS = 160
-MEAN_GAP_S = 3.2
 USERS = {"daemon": 5, "bin": 2, "sys": 1, "lp": 4, "mail": 2, "news": 3}
 
 
@@ -30,11 +29,11 @@ def shared_nodes(rng: random.Random) -> list[str]:
     return [f"--partition={partition}", *size, f"--time={minutes}"]
 
 
-def main(kind: str, seed: str) -> None:
+def main(kind: str, seed: str, mean_gap_s: str) -> None:
     rng = random.Random(int(seed))
     due = time.monotonic()
     for _ in range(JOBS):
-        due += rng.expovariate(1 / MEAN_GAP_S)
+        due += rng.expovariate(1 / float(mean_gap_s))
         user = pick(rng, USERS)
         qos = pick(rng, {"normal": 70, "high": 12, "low": 18})
         request = whole_nodes(rng) if kind == "nodes" else shared_nodes(rng)

@@ -1,0 +1,101 @@
+// tests/slurm/record.sh made the recordings, on a real Slurm.
+#include "site/import/import.hpp"
+#include "support/files.hpp"
+#include "support/jobs.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <numeric>
+
+using namespace clustersim;
+using namespace clustersim::test;
+
+namespace {
+
+/// Equal values share the mean of their places.
+std::vector<double> ranks_of(const std::vector<double>& values)
+{
+  std::vector<double> ranks(values.size());
+  std::ranges::transform(values, ranks.begin(), [&](double value) {
+    const auto below = std::ranges::count_if(values, [&](double other) { return other < value; });
+    return static_cast<double>(below) + static_cast<double>(std::ranges::count(values, value) - 1) / 2;
+  });
+  return ranks;
+}
+
+/// Spearman's.
+double rank_correlation(const std::vector<double>& left, const std::vector<double>& right)
+{
+  const auto covariance = [&](const std::vector<double>& a, const std::vector<double>& b) {
+    const auto count = static_cast<double>(a.size());
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) / count - std::pow((count - 1) / 2, 2);
+  };
+  const std::vector a = ranks_of(left);
+  const std::vector b = ranks_of(right);
+  return covariance(a, b) / std::sqrt(covariance(a, a) * covariance(b, b));
+}
+
+struct Replay {
+  Seconds wait = 0; ///< Both of all jobs together.
+  Seconds recorded_wait = 0;
+  double correlation = 0; ///< Of the starts.
+
+  double error() const { return std::abs(wait / recorded_wait - 1); }
+};
+
+Replay replay(const std::string& kind, int seed, const char* scheduler)
+{
+  const std::filesystem::path folder = source_file("tests/cases/slurm/" + kind);
+  const Scratch centre;
+  import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt"}, centre.path());
+  const Platform platform = read_platform(centre / "platform.xml");
+  const Site site = read_site(centre / "site.json", platform.node_count());
+  const Workload workload = read_workload(folder / ("jobs-" + std::to_string(seed) + ".txt"));
+  const Results results = simulate(platform, workload, {.scheduler = scheduler, .site = site});
+  REQUIRE(results.summary.jobs_completed == 160);
+
+  Replay found;
+  std::vector<Seconds> recorded_starts(workload.jobs.size());
+  for (std::size_t index = 0; index < workload.jobs.size(); ++index) {
+    const Job& job = workload.jobs[index];
+    recorded_starts[index] = job.submit + job.recorded_wait.value();
+    found.recorded_wait += job.recorded_wait.value();
+    found.wait += results.jobs[index].wait();
+  }
+  found.correlation = rank_correlation(starts_of(results), recorded_starts);
+  return found;
+}
+
+} // namespace
+
+TEST_CASE("the rank correlation is Spearman's")
+{
+  // 1 - 6 x (1 + 1) / (4 x 15)
+  CHECK(rank_correlation({1, 2, 30, 400}, {7, 5, 8, 9}) == Approx(0.8));
+  CHECK(rank_correlation({1, 1, 2}, {5, 5, 4}) == Approx(-1));
+}
+
+TEST_CASE("a real Slurm's jobs on whole nodes, imported and replayed, wait as long and start in the same order")
+{
+  const int seed = GENERATE(1, 2, 3, 4, 5);
+  CAPTURE(seed);
+  const Replay slurm = replay("nodes", seed, "slurm");
+  CHECK(slurm.error() <= 0.1);
+  CHECK(slurm.correlation >= 0.9);
+}
+
+// One such run is too much a matter of luck for those bounds; docs/slurm.md has the figures.
+TEST_CASE("on shared nodes the waits agree in sum, and each run is closer than under easy")
+{
+  Replay sum;
+  for (int seed = 1; seed <= 5; ++seed) {
+    CAPTURE(seed);
+    const Replay slurm = replay("cores", seed, "slurm");
+    const Replay easy = replay("cores", seed, "easy");
+    CHECK(slurm.error() < easy.error());
+    CHECK(slurm.correlation > easy.correlation);
+    sum.wait += slurm.wait;
+    sum.recorded_wait += slurm.recorded_wait;
+  }
+  CHECK(sum.error() <= 0.1);
+}
