@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Chooses a policy on the first half of a trace's jobs, and scores its waits against the record on the second half.
 
-A policy is the centre's queues, a scheduler, and a number of nodes that are withheld from all jobs that can do without
-them. For each scheduler that number is fitted to the mean wait. The one that then fits best by size and week is chosen.
+docs/recorded-waits.md describes the two ways of choosing.
 """
 
 import argparse
@@ -10,16 +9,22 @@ import csv
 import json
 import math
 import statistics
-import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PROGRAM
+from measure import clustersim
 
-SCHEDULERS = ["easy", "easy:order=wfp", "conservative", "slurm:PriorityWeightAge=1000,PriorityWeightJobSize=1000"]
+SLURM = "slurm:PriorityWeightAge=1000,PriorityWeightJobSize="
+ORDERS = ("arrival", "wfp", "ljf")
+SCHEDULERS = [
+    *(f"fcfs:order={order}" for order in ORDERS),
+    *(f"easy:order={order},depth={depth}" for order in ORDERS for depth in (3, 10, 30, "none")),
+    *(f"{SLURM}{weight},bf_max_job_test={depth}" for weight in (0, 1000, 4000) for depth in (30, 500)),
+]
+SCHEDULERS_ON_FEWER_NODES = ["easy", "easy:order=wfp", "conservative", f"{SLURM}1000"]
 FITTING_SEEDS = range(3)
 WEEK = 7 * 86400
 
@@ -41,10 +46,6 @@ class Policy:
     scheduler: str = "easy"
     withheld: int | None = None  # With None there are no queues either.
     has_outages: bool = True
-
-
-def clustersim(*arguments: str | Path) -> str:
-    return subprocess.run([PROGRAM, *arguments], check=True, capture_output=True, text=True).stdout
 
 
 def read_jobs(trace: Path) -> list[Job]:
@@ -118,7 +119,14 @@ def by_week(job: Job) -> float:
     return job.submit // WEEK
 
 
-def fit(replay: Replay, jobs: list[Job], scheduler: str) -> tuple[float, Policy]:
+def choose_scheduler(replay: Replay, jobs: list[Job]) -> Policy:
+    def misfit_by_size(policy: Policy) -> float:
+        return statistics.mean(misfit(jobs, replay.waits(policy, seed), by_size) for seed in FITTING_SEEDS)
+
+    return min((Policy(scheduler, 0) for scheduler in SCHEDULERS), key=misfit_by_size)
+
+
+def withhold_nodes(replay: Replay, jobs: list[Job], scheduler: str) -> tuple[float, Policy]:
     """Bisects between no nodes and a quarter of them. Returns the misfit too."""
     recorded = statistics.mean(job.wait for job in jobs)
     tried = []
@@ -147,12 +155,19 @@ def row(name: str, jobs: list[Job], runs: list[dict[str, float]]) -> str:
 def study(folder: Path, jobs: list[Job], nodes: int, queues: Queues, seeds: int) -> None:
     first, second = jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]
     known = Replay(folder / "first", first, nodes, queues)
-    _, chosen = min((fit(known, first, scheduler) for scheduler in SCHEDULERS), key=lambda entry: entry[0])
+    fits = [withhold_nodes(known, first, scheduler) for scheduler in SCHEDULERS_ON_FEWER_NODES]
+    _, on_fewer = min(fits, key=lambda entry: entry[0])
+    chosen = choose_scheduler(known, first)
+    policies = {
+        "EASY": Policy(has_outages=False),
+        "EASY with outages": Policy(),
+        chosen.scheduler: chosen,
+        f"{on_fewer.scheduler} without {on_fewer.withheld} nodes": on_fewer,
+    }
     whole = Replay(folder / "whole", jobs, nodes, queues)
-    print(f"Chosen: {chosen}")
     print("| Second half | Mean wait, s | With jitter | Error | Misfit by size | By week |\n|---|---|---|---|---|---|")
     print(row("Recorded", second, [{job.id: job.wait for job in second}]))
-    for name, policy in [("EASY", Policy(has_outages=False)), ("EASY with outages", Policy()), ("Chosen", chosen)]:
+    for name, policy in policies.items():
         print(row(name, second, [whole.waits(policy, seed) for seed in range(seeds + 1)]))
     easy = whole.waits(Policy(has_outages=False), 0)
     factor = sum(job.wait for job in first) / sum(easy[job.id] for job in first)
