@@ -1,5 +1,8 @@
 # All are Debian 12 packages; scripts/setup.sh installs them.
 find_package(PkgConfig REQUIRED)
+# CMake would look beside each folder of PATH first. An active conda environment would then supply its own fmt, which
+# Debian's spdlog was not built for. CMAKE_PREFIX_PATH still names other places.
+set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 # The engine resets SimGrid between runs through symbols of this exact release (src/engine/simgrid_session.cpp).
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid=3.32)
 pkg_check_modules(TinyXml REQUIRED IMPORTED_TARGET tinyxml2)
@@ -16,3 +19,4 @@ find_package(ZLIB REQUIRED)
 # D3 3.5 and its licence go into every report.
 find_file(D3_SCRIPT d3.min.js PATH_SUFFIXES share/javascript/d3 REQUIRED)
 find_file(D3_LICENCE libjs-d3/copyright PATH_SUFFIXES share/doc REQUIRED)
+unset(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH)
