@@ -91,6 +91,11 @@ TableRow find_header(TableRows& rows, const ColumnNames& known, const GivenColum
   char separator = ',';
   std::size_t best = 0;
   visit_top(rows, [&](const TableRow& row, TableRows::Place start) {
+    // This leaves `best` at 0, so it stands only if no row has several cells: a title such as "Jobs" is no header.
+    if (row.size() == 1 && header.size() == 0 && given.names.empty() && count_known(row, known, given) > 0) {
+      header = row;
+      data = rows.place();
+    }
     if (row.size() < 2 || row.filled() == 0)
       return true;
     const bool named = given.names.empty();

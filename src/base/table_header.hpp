@@ -15,7 +15,8 @@ struct GivenColumns {
 };
 
 /// Sets the separator of `rows`, moves them to the first row of data and returns the header: the row near the top that
-/// has the most known names, or else the first with several cells. It has no cells if there is no such row.
+/// has the most known names, or else the first with several cells, or else the first that is one known name. It has no
+/// cells if there is no such row.
 TableRow find_header(TableRows& rows, const ColumnNames& known, const GivenColumns& given);
 
 /// How many of the known columns are named in the best header that `start` of a file offers.

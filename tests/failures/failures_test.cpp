@@ -198,6 +198,20 @@ TEST_CASE("events are read as people write them, or refused with their line")
     CHECK_THROWS_WITH(events(row), Contains(message));
 }
 
+TEST_CASE("a list of elastic jobs may have its one required column alone")
+{
+  const auto apps = [](std::string_view text) {
+    std::vector<std::string> names;
+    for (const ElasticJob& job : read_elastic_jobs(Scratch().write("trainers.csv", text)).jobs)
+      names.emplace_back(job.app.text());
+    return names;
+  };
+  for (const char* text : {"app\nbert\nresnet\n", "\xEF\xBB\xBFTrainers\r\n\r\n\"App\"\r\nbert\r\nresnet",
+                           "App\njob_id;app\n1;bert\n2;resnet\n"})
+    CHECK(apps(text) == std::vector<std::string>{"bert", "resnet"});
+  CHECK_THROWS_WITH(apps("bert\nresnet\n"), Contains("found no header"));
+}
+
 TEST_CASE("SimGrid's state profiles make hosts fail")
 {
   const Scratch folder;
