@@ -40,6 +40,7 @@ void apply_measurement(JobPower& power, Watts per_node, const Holding& holding, 
   power.uncapped = {nodes.cpu.idle + (full_range > 0 ? load * range.cpu : above_idle / nodes.nodes),
                     nodes.gpu.idle + load * range.gpu};
   power.is_measured = true;
+  power.is_cut_to_maximum = false;
   power.is_beyond_figures = above_idle < 0 || above_idle > full_range;
 }
 
@@ -56,6 +57,9 @@ bool apply_app(JobPower& power, const AppModel& app, const JobRequest& job)
   if (given.cpu && !gpu && job.gpus == 0 && !power.surface)
     power.devices.gpus = 0; // A code for CPUs, on nodes that have GPUs.
   // The application may have been measured on larger devices than these.
+  const auto passes = [](std::optional<Watts> draw, Watts maximum) { return maximum > 0 && draw > maximum; };
+  power.is_cut_to_maximum = power.surface == nullptr && (passes(given.cpu, power.uncapped.cpu) ||
+                                                         (power.devices.gpus > 0 && passes(gpu, power.uncapped.gpu)));
   power.uncapped = least(power.uncapped, {given.cpu.value_or(never), gpu.value_or(never)});
   power.app = &app.power;
   return given.cpu || (gpu && power.devices.gpus > 0) ||

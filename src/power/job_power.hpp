@@ -19,6 +19,7 @@ struct JobPower {
   bool is_measured = false;       ///< The trace gives its mean draw, which holds whatever it does.
   bool is_assumed = false;        ///< Nothing says what it draws.
   bool is_beyond_figures = false; ///< Its measured draw is below idle or above the maximum.
+  bool is_cut_to_maximum = false; ///< Its application gives a device more than the platform's maximum.
   bool caps_cpu = false;
   bool caps_gpu = false;
 

@@ -64,6 +64,7 @@ void MachinePower::begin(JobIndex job)
   entry.order = ++begun_;
   for_waking_.change(entry.for_waking, 0);
   jobs_beyond_figures_ += entry.power.is_beyond_figures ? 1 : 0;
+  jobs_cut_to_maximum_ += entry.power.is_cut_to_maximum ? 1 : 0;
   const bool is_shared = entry.holding.is_shared();
   ledger_.open(job, is_shared ? share_of_node(entry.holding, entry.nodes) : entry.nodes.nodes, entry.power.is_assumed);
   set_state(job, State::running);
@@ -246,6 +247,9 @@ void MachinePower::finish(Results& results)
   if (jobs_beyond_figures_ > 0)
     run_.warn(count_of(jobs_beyond_figures_, "job") +
               " had a power_w below what the platform's nodes draw idle, or above their maximum; it is meant per node");
+  if (jobs_cut_to_maximum_ > 0)
+    run_.warn("the draw of " + count_of(jobs_cut_to_maximum_, "job") +
+              " was cut to the maximum of the platform's cpu_power or gpu_power, which is below their application's");
 }
 
 } // namespace clustersim

@@ -162,6 +162,7 @@ private:
   std::size_t slowed_ = 0;
   std::size_t jobs_suspended_ = 0;
   std::size_t jobs_beyond_figures_ = 0;
+  std::size_t jobs_cut_to_maximum_ = 0;
 
   PowerSum lowest_; ///< These four are over the devices of running jobs.
   PowerSum highest_;

@@ -87,6 +87,18 @@ TEST_CASE("an application's draw, conversion loss, switches, PUE and carbon")
   CHECK(results.energy[0].carbon_g == Approx(290'000 / 0.8 * 1.5 / 3.6e6 * 300));
 }
 
+TEST_CASE("an application's draw above the platform's maximum is cut to it, with a warning")
+{
+  const auto on_one_gpu = [](Watts draw) {
+    return simulate(gpu_nodes(1), csv("submit,runtime,walltime,gpus,app\n0,100,100,1,a\n"),
+                    {.apps = {{.name = "a", .scaling = {{.gpus = 1, .runtime = 100, .gpu_energy = 100 * draw}}}}});
+  };
+  const Results above = on_one_gpu(500);
+  CHECK(above.energy.at(0).energy == 100 * (100 + 250 + 400 + 3 * 50));
+  CHECK_THAT(above.warnings.at(0), Contains("the draw of 1 job was cut to the maximum"));
+  CHECK(on_one_gpu(400).warnings.empty());
+}
+
 TEST_CASE("a job without GPUs leaves them idle, if the trace counts them")
 {
   const auto energy = [](const char* rows) {
