@@ -1,22 +1,22 @@
 #!/usr/bin/env python3
-"""Replays the schedules that EcoSched's authors ran on real GPU nodes, and compares makespan and GPU energy."""
+"""Replays the schedules that EcoSched's authors ran on real GPU nodes, and then lets `ecosched` make its own."""
 
 import argparse
 import csv
 import json
-import subprocess
 import tempfile
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
-from measure import PROGRAM
+from measure import clustersim
 
 Row = dict[str, str]
 Span = tuple[float, float]
 
-GPU_POWER = {"A100": "55W:400W", "H100": "70W:700W", "V100": "43W:250W"}
+# The V100s draw up to 297 W in their table, so they are the model of 300 W.
+GPU_POWER = {"A100": "55W:400W", "H100": "70W:700W", "V100": "43W:300W"}
 CORES = 64
 # The logs' clocks let a job start a moment before the one that it follows has ended.
 LEAST_OVERLAP_S = 0.5
@@ -43,33 +43,48 @@ def pairs_together(spans: list[Span]) -> set[tuple[int, int]]:
     }
 
 
-def replay(system: str, jobs: list[Row], spans: list[Span], table: Path) -> tuple[dict[str, float], list[Span]]:
-    """Gives the simulator the order, the GPU counts and how many jobs may share the node, but no time."""
-    at_once = max(sum(start <= time < end - LEAST_OVERLAP_S for start, end in spans) for time, _ in spans)
+def simulate(system: str, trace: str, table: Path, *options: str) -> tuple[dict[str, float], list[Row]]:
+    """The summary and the jobs of a run on one node."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "node.xml").write_text(
             f'<platform version="4.1"><host id="node" core="{CORES}" speed="1Gf"><prop id="gpus" value="4"/>'
             f'<prop id="gpu_power" value="{GPU_POWER[system]}"/></host></platform>'
         )
-        lines = (f"{at},0,{app_of(job)},{job['gpu_count']},{CORES // at_once}\n" for at, job in enumerate(jobs))
-        (folder / "jobs.csv").write_text("job_id,submit,app,gpus,cores\n" + "".join(lines))
-        options = [
-            "--apps",
-            str(table.resolve()),
-            "--share-nodes",
-            "--scheduler",
-            "fcfs",
-            "--out",
-            "results",
-            "--quiet",
-        ]
-        subprocess.run([PROGRAM, "run", "node.xml", "jobs.csv", *options], cwd=folder, check=True, capture_output=True)
-        summary = json.loads((folder / "results" / "summary.json").read_text())
-        ran = sorted(rows_of(folder / "results" / "jobs.csv"), key=lambda row: int(row["job_id"]))
-    if summary["jobs_completed"] != len(jobs):
-        raise RuntimeError(f"only {summary['jobs_completed']} of {len(jobs)} jobs completed")
+        (folder / "jobs.csv").write_text(trace)
+        clustersim("run", folder / "node.xml", folder / "jobs.csv", "--apps", table, "--out", folder / "out", *options)
+        summary = json.loads((folder / "out" / "summary.json").read_text())
+        ran = rows_of(folder / "out" / "jobs.csv")
+    if summary["jobs_completed"] != len(ran):
+        raise RuntimeError(f"only {summary['jobs_completed']} of {len(ran)} jobs completed")
+    return summary, ran
+
+
+def replay(system: str, jobs: list[Row], spans: list[Span], table: Path) -> tuple[dict[str, float], list[Span]]:
+    """Gives the simulator the order, the GPU counts and how many jobs may share the node, but no time."""
+    at_once = max(sum(start <= time < end - LEAST_OVERLAP_S for start, end in spans) for time, _ in spans)
+    lines = (f"0,{app_of(job)},{job['gpu_count']},{CORES // at_once}\n" for job in jobs)
+    trace = "submit,app,gpus,cores\n" + "".join(lines)
+    summary, ran = simulate(system, trace, table, "--share-nodes", "--scheduler", "fcfs")
     return summary, [(float(row["starting_time"]), float(row["finish_time"])) for row in ran]
+
+
+def print_savings(folder: Path, schedules: dict[tuple[str, str, str], list[Row]]) -> None:
+    """Lets `ecosched` choose counts and order itself, for the jobs of the authors' baseline."""
+    print("| GPU | Scheduler | Makespan s | Saved | Energy kJ | Saved |")
+    for system in GPU_POWER:
+        jobs = schedules[system, "main", "run_cosched_sequential_bestGPU"]
+        trace = "submit,app\n" + "".join(f"0,{app_of(job)}\n" for job in jobs)
+        table = folder / f"scaling-{system.lower()}.csv"
+        runs = {"fcfs": simulate(system, trace, table, "--scheduler", "fcfs")[0]}
+        for scheduler in "ecosched", "ecosched:estimate=table":
+            runs[scheduler] = simulate(system, trace, table, "--share-nodes", "--scheduler", scheduler)[0]
+        for scheduler, summary in runs.items():
+            cells = (
+                f"{summary[key] / unit:.1f} | {1 - summary[key] / runs['fcfs'][key]:.1%}"
+                for key, unit in (("makespan_s", 1), ("energy_j", 1e3))
+            )
+            print(f"| {system} | `{scheduler}` | {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -106,6 +121,7 @@ def main() -> None:
         )
         print(f"| {system} | {len(some)} | {' | '.join(cells)} |")
     print(f"Pairs of jobs that ran together: {real_pairs} real, {simulated_pairs} simulated, {kept_pairs} in both")
+    print_savings(folder, schedules)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ TEST_CASE("the real schedules on four V100s are replayed from their scaling tabl
     std::string trace = "submit,app,gpus,cores\n";
     for (const auto& [start, line] : schedules.at(fmt::format("{} {} {}", row[0], row[1], row[2])))
       trace += line;
-    const Summary summary = run({.cores = 2, .gpus = 4, .power = {.gpu = {43, 250}}}, trace, options).summary;
+    const Summary summary = run({.cores = 2, .gpus = 4, .power = {.gpu = {43, 300}}}, trace, options).summary;
     makespan_error += std::abs(summary.makespan_s.value_or(0) / number(row[4]) - 1);
     energy_error += std::abs(summary.energy_j.value_or(0) / number(row[5]) - 1);
     ++count;
