@@ -5,6 +5,7 @@ import argparse
 import csv
 import json
 import random
+import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -40,6 +41,8 @@ def ecoshift(data: Path, folder: Path) -> None:
 
     uniform, best = execution("uniform"), execution("ecoshift")
     print(f"uniform {uniform:.1f} s, ecoshift {best:.1f} s")
+    demand = execution("demand")
+    print(f"demand: {demand:.1f} s, {(uniform - demand) / (uniform - best):.0%} of the gain")
     for more in ("own_app=keep", "own_app=hide", *(f"own_app=hide,sample_time={time}s" for time in (1, 10, 30))):
         time = execution(f"ecoshift:model={model},{more}")
         print(f"{more}: {time:.1f} s, {(uniform - time) / (uniform - best):.0%} of the gain")
