@@ -79,6 +79,27 @@ def test_a_scheduler_sees_and_decides(tmp_path):
     assert not (tmp_path / "config.json").exists()  # It would name the default scheduler.
 
 
+def test_a_scheduler_meets_a_sites_partition_and_limit(tmp_path):
+    site = tmp_path / "site.json"
+    site.write_text('{"partitions": {"batch": {"nodes": "8-71", "per": "user", "running_jobs": 1}}}')
+    jobs = [{"submit": 0, "nodes": 4, "runtime": 100, "user": user} for user in ("ann", "ann", "bo")]
+    passed_over = []
+
+    def schedule(view):
+        for job in view.queue:
+            if view.is_at_limit(job):
+                passed_over.append((view.now, job))
+            else:
+                assert not view.start_within(job, range(11))  # Only three of these are the partition's.
+                assert view.start_within(job, np.arange(60, 72))
+
+    ran = simulate("dragonfly-72", jobs, site=site, scheduler=Policy(schedule=schedule)).jobs
+    assert passed_over == [(0, 1)]
+    assert list(ran["starting_time"]) == [0, 100, 0]
+    assert list(ran["allocated_resources"]) == ["60-63", "60-63", "64-67"]
+    assert set(ran["partition"]) == {"batch"}
+
+
 def test_a_power_policy_sets_caps():
     def lowest(view):
         for job in view.running:
