@@ -147,21 +147,32 @@ void NodeSet::remove(const NodeSet& other)
       remove(range);
     return;
   }
-  NodeSet rest;
-  rest.ranges_.reserve(ranges_.size());
-  auto cut = other.ranges_.begin();
+  // What is left of ranges that did not touch does not touch either.
+  std::vector<Range> rest;
+  rest.reserve(ranges_.size() + std::min<std::size_t>(other.ranges_.size(), size_));
+  int size = 0;
+  const auto keep = [&](Range range) {
+    rest.push_back(range);
+    size += range.size();
+  };
+  const bool skips = ranges_.size() * few_ranges < other.ranges_.size();
+  std::span<const Range> cuts = other.ranges_;
   for (Range range : ranges_) {
-    for (; cut != other.ranges_.end() && cut->first <= range.last; ++cut) {
-      if (cut->first > range.first)
-        rest.append({range.first, cut->first - 1});
-      range.first = std::max(range.first, cut->last + 1);
-      if (cut->last > range.last)
+    if (skips)
+      cuts = {first_reaching(cuts, range.first), cuts.end()};
+    for (; !cuts.empty() && cuts.front().first <= range.last; cuts = cuts.subspan(1)) {
+      const Range cut = cuts.front();
+      if (cut.first > range.first)
+        keep({range.first, cut.first - 1});
+      range.first = std::max(range.first, cut.last + 1);
+      if (cut.last > range.last)
         break; // It may reach into the next range too.
     }
     if (range.first <= range.last)
-      rest.append(range);
+      keep(range);
   }
-  *this = std::move(rest);
+  ranges_ = std::move(rest);
+  size_ = size;
 }
 
 /// `range` must not begin before the last range does.

@@ -12,7 +12,13 @@ inline NodeSet without(NodeSet nodes, const NodeSet& others)
 
 inline NodeSet intersection(const NodeSet& one, const NodeSet& other)
 {
-  return without(one, without(one, other));
+  const bool is_simpler = one.ranges().size() <= other.ranges().size();
+  const NodeSet& simple = is_simpler ? one : other;
+  const NodeSet& intricate = is_simpler ? other : one;
+  if (intricate.ranges().size() <= 8 || simple.ranges().size() >= 8)
+    return without(simple, without(simple, intricate));
+  // As with a partition and the free nodes: a few cuts in place, and no walk through the many ranges.
+  return without(intricate, without(NodeSet::range(0, intricate.ranges().back().last), simple));
 }
 
 /// The set must not be empty.

@@ -1,3 +1,5 @@
+#include "base/node_sets.hpp"
+
 #include <clustersim/error.hpp>
 #include <clustersim/node_set.hpp>
 
@@ -34,6 +36,9 @@ TEST_CASE("node sets agree with std::set")
       }
       const NodeSet other = NodeSet::of({nodes.begin(), nodes.end()});
       RC_ASSERT(set.contains(other) == std::includes(model.begin(), model.end(), nodes.begin(), nodes.end()));
+      std::vector<int> common;
+      std::ranges::set_intersection(model, nodes, std::back_inserter(common));
+      RC_ASSERT(intersection(set, other) == NodeSet::of(common));
       if (*rc::gen::arbitrary<bool>()) {
         set.add(other);
         model.merge(nodes);
