@@ -24,46 +24,97 @@ bool find_member(const Json& value, const Json& member, std::size_t& keys)
   return false;
 }
 
+/// Builds the tree itself, since the library's own way takes time by the square of an object's or a list's length.
+class Builder : public Json::json_sax_t {
+public:
+  Builder(JsonFile& file, const std::string& text, std::size_t most_keys)
+      : file_(file), text_(text), stream_(text), most_keys_(most_keys)
+  {
+  }
+
+  void read() { Json::sax_parse(stream_, this, Json::input_format_t::json, true, true); }
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& value) override { return add(value); }
+  bool start_object(std::size_t /*size*/) override { return add(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return add(Json::array()); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& key) override
+  {
+    if (!open_.back().keys.insert(key).second)
+      fail("the key " + quote(key) + " is given twice");
+    if (open_.back().keys.size() > most_keys_)
+      fail("an object has more than the limit of " + count_of(most_keys_, "key"));
+    file_.key_lines.push_back(line());
+    if (open_.size() == 1)
+      file_.lines[key] = line();
+    open_.back().value->get_ref<Json::object_t&>().emplace_back(key, nullptr);
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override
+  {
+    fail(json_error_text(error));
+  }
+
+private:
+  struct Open {
+    Json* value;
+    std::set<std::string> keys = {};
+  };
+
+  bool add(Json value)
+  {
+    if (std::ssize(open_) > limits::nesting)
+      fail("nested deeper than the limit of " + count_of(limits::nesting, "level"));
+    Json* const parent = open_.empty() ? nullptr : open_.back().value;
+    Json& place = parent == nullptr ? file_.root : parent->is_array() ? parent->emplace_back() : parent->back();
+    place = std::move(value);
+    if (place.is_structured())
+      open_.push_back({&place});
+    return true;
+  }
+
+  bool close()
+  {
+    open_.pop_back();
+    return true;
+  }
+
+  std::size_t line()
+  {
+    const std::size_t position = stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+    line_ += std::count(text_.begin() + counted_, text_.begin() + position, '\n');
+    counted_ = position;
+    return line_;
+  }
+
+  [[noreturn]] void fail(const std::string& message) { fail_at(file_.name, line(), message); }
+
+  JsonFile& file_;
+  const std::string& text_;
+  std::istringstream stream_;
+  std::size_t most_keys_;
+  std::vector<Open> open_;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
+};
+
 } // namespace
 
-JsonFile::JsonFile(Input& input) : name(input.name())
+JsonFile::JsonFile(Input& input) : JsonFile(input, limits::settings_keys) {}
+
+JsonFile::JsonFile(Input& input, std::size_t most_keys) : name(input.name())
 {
   const std::string text = input.read_all(limits::settings_bytes);
-  std::istringstream stream(text);
-  std::size_t counted = 0;
-  std::size_t line = 1;
-  const auto current_line = [&] {
-    const std::size_t position = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
-    line += std::count(text.begin() + counted, text.begin() + position, '\n');
-    counted = position;
-    return line;
-  };
-
-  std::vector<std::set<std::string>> keys;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > limits::nesting)
-      fail_at(name, current_line(), "nested deeper than the limit of " + count_of(limits::nesting, "level"));
-    if (event == Json::parse_event_t::object_start)
-      keys.emplace_back();
-    if (event == Json::parse_event_t::object_end)
-      keys.pop_back();
-    if (event == Json::parse_event_t::key) {
-      const auto& key = value.get_ref<const std::string&>();
-      if (!keys.back().insert(key).second)
-        fail_at(name, current_line(), "the key " + quote(key) + " is given twice");
-      if (keys.back().size() > limits::settings_keys)
-        fail_at(name, current_line(), "an object has more than the limit of " + count_of(limits::settings_keys, "key"));
-      key_lines.push_back(current_line());
-      if (depth == 1)
-        lines[key] = current_line();
-    }
-    return true;
-  };
-  try {
-    root = Json::parse(stream, check, true, true);
-  } catch (const Json::exception& error) {
-    fail_at(name, current_line(), json_error_text(error));
-  }
+  Builder(*this, text, most_keys).read();
 }
 
 std::string JsonFile::place_of(const std::string& key) const

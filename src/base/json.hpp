@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 struct JsonFile {
   /// Throws InputError for bad syntax, a repeated key, or a file past the limits.
   explicit JsonFile(Input& input);
+  /// For a reader that looks up no key in a long object, and so can allow more keys in one.
+  JsonFile(Input& input, std::size_t most_keys);
 
   /// "FILE:LINE" of a key of the top-level object.
   std::string place_of(const std::string& key) const;

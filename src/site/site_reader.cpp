@@ -12,6 +12,7 @@ namespace clustersim {
 namespace {
 
 constexpr int site_format_version = 1;
+constexpr std::size_t most_partitions = 10'000;
 
 /// An error that has its file and line.
 struct Placed {
@@ -205,8 +206,11 @@ private:
                       {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}},
                      limit);
     validate(partition, nodes_);
+    if (site_.partitions.size() == most_partitions)
+      throw InputError("more than the limit of " + count_of(most_partitions, "partition"));
     if (partition.is_default && std::ranges::any_of(site_.partitions, &Partition::is_default))
       throw InputError("only one partition can be the default");
+    partition_names_.insert(name);
     site_.partitions.push_back(std::move(partition));
   }
 
@@ -223,7 +227,7 @@ private:
     Limit limit{.accounts = {name}};
     const auto read_parent = [&](const Json& value) {
       account.parent = text_of(value);
-      check_later(value, "parent", "account", {account.parent}, site_.accounts);
+      check_later(value, "parent", "account", {account.parent}, account_names_);
     };
     const auto read_users = [&](const Json& users) {
       for_each(users, [&](const std::string& user, const Json& shares) { account.users[user] = weight_of(shares); });
@@ -233,6 +237,7 @@ private:
                       {"shares", [&](const Json& value) { account.shares = weight_of(value); }},
                       {"users", read_users}},
                      limit);
+    account_names_.insert(name);
     site_.accounts.push_back(std::move(account));
   }
 
@@ -250,7 +255,7 @@ private:
       Limit limit;
       const auto read_partitions = [&](const Json& value) {
         limit.partitions = names_of(value);
-        check_later(value, "partitions", "partition", limit.partitions, site_.partitions);
+        check_later(value, "partitions", "partition", limit.partitions, partition_names_);
       };
       const Json& first = object.is_object() && !object.empty() ? object.front() : all;
       at(first, "limits", [&] {
@@ -272,15 +277,14 @@ private:
   }
 
   /// Once all is read: that `names` are among the `entries`, if the site lists any.
-  template <class Entry>
   void check_later(const Json& member, const char* key, const char* kind, std::vector<Label> names,
-                   const std::vector<Entry>& entries)
+                   const std::set<Label>& entries)
   {
     later_.emplace_back([this, &member, key, kind, names = std::move(names), &entries] {
       for (const Label name : names)
-        if (!entries.empty() && std::ranges::find(entries, name, &Entry::name) == entries.end()) {
+        if (!entries.empty() && !entries.contains(name)) {
           std::vector<std::string> known(entries.size());
-          std::ranges::transform(entries, known.begin(), [](const Entry& entry) { return entry.name.text(); });
+          std::ranges::transform(entries, known.begin(), &Label::text);
           at(member, key, [&] { throw InputError(unknown_name(kind, name.text(), known)); });
         }
     });
@@ -289,6 +293,8 @@ private:
   const JsonFile& file_;
   int nodes_;
   Site site_;
+  std::set<Label> partition_names_;
+  std::set<Label> account_names_;
   std::vector<std::function<void()>> later_;
 };
 
@@ -299,7 +305,7 @@ Site read_site(const std::filesystem::path& file, int nodes)
   Input input(file);
   if (lower_case(input.peek(1 << 16)).find("\npartitionname=") != std::string::npos)
     fail_at(input.name(), 0, "this is a slurm.conf; 'clustersim import' makes a site file of it");
-  const JsonFile json(input);
+  const JsonFile json(input, SIZE_MAX); // A centre may have all its users in one account.
   if (json.root.is_object())
     check_format_version(json, site_format_version);
   try {

@@ -142,6 +142,13 @@ double add_accounts(const Accounting& accounting, const std::string& name, Names
   return shares;
 }
 
+void check_size(std::size_t bytes)
+{
+  constexpr std::size_t comments = 1000; // The title and the checksum.
+  if (bytes + comments > limits::settings_bytes)
+    throw InputError("the site file would be larger than its limit of 16 MiB; export fewer associations");
+}
+
 Names limits_of(const std::vector<Rule>& rules, std::size_t partitions)
 {
   Names entries;
@@ -161,9 +168,7 @@ Names limits_of(const std::vector<Rule>& rules, std::size_t partitions)
       members.push_back(bound(name, value));
     entries.push_back((rule.origin == origin ? "" : "// " + rule.origin + "\n    ") + flowing(members, "{}"));
     origin = rule.origin;
-    if ((size += entries.back().size()) > limits::settings_bytes)
-      throw InputError(
-          "the limits would make the site file larger than its limit of 16 MiB; export fewer associations");
+    check_size(size += entries.back().size());
   }
   return entries;
 }
@@ -193,7 +198,9 @@ std::string site_text(const Machine& machine, const Accounting& accounting, std:
   if (!accounting.accounts.empty())
     add_accounts(accounting, "root", entries);
   add_section(sections, "accounts", entries);
-  return fmt::format("{{\n  {}\n}}\n", fmt::join(sections, ",\n  "));
+  std::string text = fmt::format("{{\n  {}\n}}\n", fmt::join(sections, ",\n  "));
+  check_size(text.size());
+  return text;
 }
 
 } // namespace clustersim::conf
