@@ -1,3 +1,4 @@
+#include "schedule/slurm/bookings.hpp"
 #include "schedule/slurm/ranked_queue.hpp"
 #include "support/jobs.hpp"
 
@@ -286,6 +287,42 @@ TEST_CASE("a setting without effect is reported")
                                           {"SchedulerType=builtin,bf_window=5", "bf_window has no effect"}})
     CHECK(has_warning(run(workload_of({{0, 1, 1}}), parameters), warning));
   CHECK_FALSE(has_warning(run(workload_of({{0, 1, 1}}), "PriorityWeightAge=1,PriorityMaxAge=1"), "slurm"));
+}
+
+TEST_CASE("a name that the site lacks is reported where it changes a priority")
+{
+  const Site site{.accounts = {{"physics"}}, .qos_priorities = {{"high", 1}}};
+  Workload workload = workload_of({{0, 1, 1}});
+  const auto warns = [&](const char* parameters) {
+    return has_warning(run(workload, parameters, {.site = site}), "slurm: some jobs");
+  };
+  workload.jobs[0].account = "physics";
+  workload.jobs[0].qos = "High";
+  CHECK((warns("PriorityWeightQOS=1") && !warns("PriorityWeightFairshare=1")));
+  workload.jobs[0].account = "Physics";
+  workload.jobs[0].qos = "high";
+  CHECK((!warns("PriorityWeightQOS=1") && warns("PriorityWeightFairshare=1")));
+}
+
+TEST_CASE("bookings keep from a job just the nodes that are booked while it would run")
+{
+  rc::prop("against a list of them", [] {
+    slurm::Bookings bookings(1);
+    const int start = *rc::gen::inRange(0, 20);
+    const int length = *rc::gen::inRange(0, 20);
+    NodeSet nodes = NodeSet::range(0, 15);
+    NodeSet expected = nodes;
+    for (int count = *rc::gen::inRange(0, 12); count > 0; --count) {
+      const int node = *rc::gen::inRange(0, 15);
+      const int begin = *rc::gen::inRange(0, 20);
+      const int end = begin + *rc::gen::inRange(1, 20);
+      bookings.book(NodeSet::range(node, node), begin, end - begin);
+      if (begin <= start + length && end > start)
+        expected.remove(NodeSet::range(node, node));
+    }
+    RC_ASSERT(bookings.keep_unbooked(nodes, start, length, 1) == start);
+    RC_ASSERT(nodes == expected);
+  });
 }
 
 TEST_CASE("on any workload")

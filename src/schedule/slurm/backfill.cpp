@@ -47,9 +47,10 @@ std::vector<Entry> jobs_to_try(const SchedulerView& view, const SlurmSettings& s
 
 class Backfill {
 public:
-  Backfill(SchedulerView& view, const SlurmSettings& settings, Placement& best_fit)
+  Backfill(SchedulerView& view, const SlurmSettings& settings, RunningJobs& running, Placement& best_fit)
       : view_(view),
         settings_(settings),
+        running_(running),
         best_fit_(best_fit),
         now_(view.now()),
         node_count_(view.platform().node_count()),
@@ -74,8 +75,7 @@ public:
 
 private:
   struct Search {
-    int nodes;
-    Seconds length;
+    std::array<double, 5> needs; ///< Its walltime and size, and of a shared node its cores, GPUs and memory.
     Seconds found;
   };
 
@@ -100,21 +100,38 @@ private:
     const JobIndex job = entry.job;
     const int wanted = static_cast<int>(entry.summary.nodes());
     NodeSet suitable = without(view_.suitable_nodes(job), view_.down_nodes());
-    if (wanted <= most_nodes_now(view_)) {
+    const Search search = known_of(job, suitable);
+    if (wanted <= most_nodes_now(view_) && search.found == now_) {
       NodeSet allowed = view_.status(job).share < 1 ? suitable : intersection(view_.free_nodes(), suitable);
       if (bookings_.keep_unbooked(allowed, now_, view_.estimate(job), wanted) == now_ &&
           view_.start_within(job, allowed)) {
         for (Outlook& outlook : outlooks_)
           outlook.releases.add(view_, job);
-        running_.clear();
         return true;
       }
     }
     double& booked = booked_[entry.group->partition];
     if (may_hold_nodes(view_, settings_, entry.summary.since, entry.priority) && suitable.size() >= wanted &&
-        !has_reached(booked, settings_.bf_partition_bookings) && book(job, wanted, outlook_on(std::move(suitable))))
+        !has_reached(booked, settings_.bf_partition_bookings) && book(job, search, outlook_on(std::move(suitable))))
       ++booked;
     return false;
+  }
+
+  /// Room only shrinks during a pass, so a job can start no sooner than one that needed no more.
+  Search known_of(JobIndex job, const NodeSet& suitable) const
+  {
+    const JobRequest& request = view_.job(job);
+    const Seconds length = view_.estimate(job);
+    const double share = view_.status(job).share;
+    Search search{{length, 1.0 * request.nodes, never, never, never}, now_};
+    if (share < 1) // One that names no cores may get more than any other names.
+      search.needs = {length, share, request.cores > 0 ? request.cores : never, 1.0 * request.gpus, request.memory};
+    for (const Outlook& outlook : outlooks_)
+      if (outlook.releases.nodes() == suitable)
+        for (const Search& other : outlook.searches)
+          if (other.found > search.found && std::ranges::equal(other.needs, search.needs, std::less_equal()))
+            search.found = other.found;
+    return search;
   }
 
   Outlook& outlook_on(NodeSet nodes)
@@ -122,31 +139,21 @@ private:
     for (Outlook& outlook : outlooks_)
       if (outlook.releases.nodes() == nodes)
         return outlook;
-    if (running_.empty()) {
-      for (const JobIndex job : view_.running())
-        running_.push_back(job);
-      std::ranges::stable_sort(running_, {}, [&](JobIndex job) { return Releases::expected_end(view_, job); });
-    }
     return outlooks_.emplace_back(Outlook{{view_, settings_, std::move(nodes), running_}});
   }
 
   /// At the first time within the window at which it has its nodes, if there is one.
-  bool book(JobIndex job, int wanted, Outlook& outlook)
+  bool book(JobIndex job, const Search& known, Outlook& outlook)
   {
-    const Seconds length = view_.estimate(job);
-    const bool shares = view_.status(job).share < 1;
-    // Room only shrinks during a pass, so a job can start no sooner than one that needed no more.
-    Seconds from = now_;
-    for (const Search& search : outlook.searches)
-      if (!shares && search.nodes <= wanted && search.length <= length)
-        from = std::max(from, search.found);
-    const auto [time, nodes] = earliest(job, outlook.releases, from);
-    if (!shares && time > from)
-      outlook.searches.push_back({wanted, length, time});
+    const auto [time, nodes] = earliest(job, outlook.releases, known.found);
+    if (time > known.found) {
+      std::erase_if(outlook.searches, [&](const Search& other) { return other.needs == known.needs; });
+      outlook.searches.push_back({known.needs, time});
+    }
     if (time == now_)
       guard_.protect(job);
     else if (time < never)
-      bookings_.book(choose(job, nodes), time, length);
+      bookings_.book(choose(job, nodes), time, view_.estimate(job));
     return time < never;
   }
 
@@ -186,21 +193,22 @@ private:
 
   SchedulerView& view_;
   const SlurmSettings& settings_;
+  RunningJobs& running_;
   Placement& best_fit_;
   Seconds now_;
   int node_count_;
   Bookings bookings_;
   PowerGuard guard_;
   std::unordered_map<Label, double> booked_; ///< Jobs, by partition.
-  std::vector<JobIndex> running_;            ///< By expected end; empty until it is needed.
   std::vector<Outlook> outlooks_;
 };
 
 } // namespace
 
-void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, Placement& best_fit)
+void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, RunningJobs& running,
+                   Placement& best_fit)
 {
-  Backfill(view, settings, best_fit).run(jobs_to_try(view, settings, queue));
+  Backfill(view, settings, running, best_fit).run(jobs_to_try(view, settings, queue));
 }
 
 } // namespace clustersim::slurm

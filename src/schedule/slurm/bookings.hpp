@@ -5,6 +5,7 @@
 #include <clustersim/node_set.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace clustersim::slurm {
 
@@ -21,6 +22,7 @@ public:
     const std::size_t end = split_at(std::max(last_tick(start + length, resolution_), next_tick(start, resolution_)));
     for (std::size_t slot = first; slot < end; ++slot)
       slots_[slot].nodes.add(nodes);
+    slots_[end - 1].ending.add(nodes);
   }
 
   /// Takes out of `nodes` those that are booked at any time from `start` to the end of `length`, both included. Returns
@@ -31,8 +33,9 @@ public:
     if (nodes.size() < wanted)
       return never;
     const std::size_t first = slot_at(start);
-    for (std::size_t after = std::min(slot_at(start + length) + 1, slots_.size() - 1); after > first; --after) {
-      nodes.remove(slots_[after - 1].nodes);
+    const std::size_t end = std::min(slot_at(start + length) + 1, slots_.size() - 1);
+    for (std::size_t after = end; after > first; --after) {
+      nodes.remove(after == end ? slots_[after - 1].nodes : slots_[after - 1].ending);
       if (nodes.size() < wanted)
         return slots_[after].begin;
     }
@@ -51,7 +54,8 @@ public:
 private:
   struct Slot {
     Seconds begin;
-    NodeSet nodes; ///< Until the next begins; none in the last.
+    NodeSet nodes;       ///< Until the next begins; none in the last.
+    NodeSet ending = {}; ///< Those whose booking ends then. The next has all the others too.
   };
 
   std::size_t slot_at(Seconds time) const
@@ -64,7 +68,8 @@ private:
     const std::size_t slot = slot_at(time);
     if (slots_[slot].begin == time)
       return slot;
-    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(slot) + 1, {time, slots_[slot].nodes});
+    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(slot) + 1,
+                  {time, slots_[slot].nodes, std::exchange(slots_[slot].ending, {})});
     return slot + 1;
   }
 

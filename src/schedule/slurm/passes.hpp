@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/slurm/ranked_queue.hpp"
+#include "schedule/slurm/running_jobs.hpp"
 
 #include <clustersim/placement.hpp>
 
@@ -10,7 +11,8 @@ namespace clustersim::slurm {
 void main_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, bool is_full);
 /// Books nodes for jobs in order, and starts those that can start without touching a booking. `best_fit` chooses the
 /// nodes to book.
-void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, Placement& best_fit);
+void backfill_pass(SchedulerView& view, const SlurmSettings& settings, RankedQueue& queue, RunningJobs& running,
+                   Placement& best_fit);
 
 /// Whether a waiting job, or any of several, may keep nodes from those behind it.
 inline bool may_hold_nodes(const SchedulerView& view, const SlurmSettings& settings, Seconds since, double priority)

@@ -1,78 +1,107 @@
 #include "schedule/slurm/releases.hpp"
 
-#include "base/instant.hpp"
 #include "base/node_sets.hpp"
 #include "schedule/slurm/ticks.hpp"
 
 #include <algorithm>
 
 namespace clustersim::slurm {
+namespace {
 
-Seconds Releases::expected_end(const SchedulerView& view, JobIndex job)
+Seconds expected_end(const RunningJob& job, Seconds now)
 {
-  const Seconds end = instant_after(view.status(job).start, view.estimate(job));
-  return end > view.now() ? end : next_tick(view.now(), 1);
+  return job.limit > now ? job.limit : next_tick(now, 1);
 }
 
-Releases::Releases(const SchedulerView& view, const SlurmSettings& settings, NodeSet nodes,
-                   std::span<const JobIndex> running)
+void add_load(Load& sum, const Load& load)
+{
+  sum = {load.node, sum.cores + load.cores, sum.gpus + load.gpus, sum.memory + load.memory};
+}
+
+/// Shared nodes change all at once, since one by one each would cost as much as all.
+void take(const SchedulerView& view, std::span<const RunningJob* const> jobs, std::vector<Load>& by_node,
+          Releases::Step& step)
+{
+  std::vector<int> newly_shared;
+  for (const RunningJob* job : jobs) {
+    if (!job->load) {
+      step.free.remove(view.status(job->index).allocation);
+      continue;
+    }
+    by_node.resize(std::max<std::size_t>(by_node.size(), job->load->node + 1));
+    if (by_node[job->load->node].cores == 0)
+      newly_shared.push_back(job->load->node);
+    add_load(by_node[job->load->node], *job->load);
+  }
+  step.free.remove(NodeSet::of(std::move(newly_shared)));
+  step.shared.clear();
+  std::ranges::copy_if(by_node, std::back_inserter(step.shared), [](const Load& load) { return load.cores > 0; });
+}
+
+} // namespace
+
+Releases::Releases(const SchedulerView& view, const SlurmSettings& settings, NodeSet nodes, RunningJobs& running)
     : nodes_(std::move(nodes))
 {
   // See bf_window_linear in the manual page of slurm.conf.
-  std::vector<std::vector<JobIndex>> batches;
+  struct Batch {
+    Seconds end = 0;
+    std::vector<const RunningJob*> jobs;
+  };
+  std::vector<Batch> batches;
+  const Seconds now = view.now();
   Seconds span = 30;
   Seconds origin = 0;
-  for (const JobIndex job : running) {
-    if (intersection(view.status(job).allocation, nodes_).empty())
+  for (const auto& [limit, job] : running.by_limit(view)) {
+    if (!holds_any(view, job))
       continue;
-    const Seconds end = expected_end(view, job);
+    const Seconds end = expected_end(job, now);
     if (batches.empty())
       origin = next_tick(end, span);
     if (batches.empty() || end > origin + span)
-      batches.emplace_back();
+      batches.push_back({end, {}});
     if (const Seconds linear = settings.bf_window_linear; linear > 0 && end > origin + span)
       span += tick_from(end - origin - span, linear);
     while (end > origin + span)
       span *= 2;
-    batches.back().push_back(job);
+    batches.back().end = std::max(batches.back().end, end);
+    batches.back().jobs.push_back(&job);
   }
 
-  Step step{view.now(), nodes_, {}};
+  std::vector<Load> by_node;
+  Step step{now, nodes_, {}};
   for (; !batches.empty(); batches.pop_back()) {
     steps_.push_back(step);
-    steps_.back().time = expected_end(view, batches.back().back());
-    for (const JobIndex job : batches.back())
-      take(view, job, step);
+    steps_.back().time = batches.back().end;
+    take(view, batches.back().jobs, by_node, step);
   }
   steps_.push_back(std::move(step));
   std::ranges::reverse(steps_);
 }
 
-void Releases::take(const SchedulerView& view, JobIndex job, Step& step) const
+bool Releases::holds_any(const SchedulerView& view, const RunningJob& job) const
 {
-  const JobResult& status = view.status(job);
-  step.free.remove(status.allocation);
-  const int node = first_of(status.allocation);
-  if (status.share >= 1 || !nodes_.contains(node))
-    return;
-  auto load = std::ranges::lower_bound(step.shared, node, {}, &Load::node);
-  if (load == step.shared.end() || load->node != node)
-    load = step.shared.insert(load, {node});
-  load->cores += status.cores;
-  load->gpus += status.gpus;
-  load->memory += view.job(job).memory;
+  return job.load ? nodes_.contains(job.load->node) : !intersection(view.status(job.index).allocation, nodes_).empty();
 }
 
 void Releases::add(const SchedulerView& view, JobIndex job)
 {
-  const Seconds end = expected_end(view, job);
+  const RunningJob running(view, job);
+  const Seconds end = expected_end(running, view.now());
   auto after = std::ranges::lower_bound(steps_, end, {}, &Step::time);
   if (after == steps_.end()) {
     steps_.push_back({end, steps_.back().free, steps_.back().shared});
     after = steps_.end() - 1;
   }
-  for (auto step = steps_.begin(); step != after; ++step)
-    take(view, job, *step);
+  for (auto step = steps_.begin(); step != after; ++step) {
+    step->free.remove(view.status(job).allocation);
+    if (!running.load || !nodes_.contains(running.load->node))
+      continue;
+    auto sum = std::ranges::lower_bound(step->shared, running.load->node, {}, &Load::node);
+    if (sum == step->shared.end() || sum->node != running.load->node)
+      sum = step->shared.emplace(sum);
+    add_load(*sum, *running.load);
+  }
 }
 
 NodeSet Releases::with_room(const SchedulerView& view, const Step& step, JobIndex job)

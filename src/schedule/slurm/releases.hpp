@@ -1,8 +1,7 @@
 #pragma once
 
+#include "schedule/slurm/running_jobs.hpp"
 #include "site/slurm_parameters.hpp"
-
-#include <clustersim/scheduler.hpp>
 
 namespace clustersim::slurm {
 
@@ -10,24 +9,13 @@ namespace clustersim::slurm {
 /// each other to end together, and "close" grows with the distance. That leaves few steps however many jobs run.
 class Releases {
 public:
-  /// What jobs that share a node hold of it.
-  struct Load {
-    int node = 0;
-    int cores = 0;
-    int gpus = 0;
-    Bytes memory = 0;
-  };
-
   struct Step {
     Seconds time;
     NodeSet free;
     std::vector<Load> shared; ///< By node.
   };
 
-  /// `running` is in order of `expected_end`.
-  Releases(const SchedulerView& view, const SlurmSettings& settings, NodeSet nodes, std::span<const JobIndex> running);
-
-  static Seconds expected_end(const SchedulerView& view, JobIndex job);
+  Releases(const SchedulerView& view, const SlurmSettings& settings, NodeSet nodes, RunningJobs& running);
 
   const NodeSet& nodes() const { return nodes_; }
   /// The first is the present.
@@ -38,7 +26,7 @@ public:
   static NodeSet with_room(const SchedulerView& view, const Step& step, JobIndex job);
 
 private:
-  void take(const SchedulerView& view, JobIndex job, Step& step) const;
+  bool holds_any(const SchedulerView& view, const RunningJob& job) const;
 
   NodeSet nodes_;
   std::vector<Step> steps_;

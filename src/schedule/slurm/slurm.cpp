@@ -3,6 +3,7 @@
 #include "schedule/slurm/passes.hpp"
 #include "schedule/slurm/ticks.hpp"
 
+#include <unordered_set>
 #include <utility>
 
 namespace clustersim {
@@ -48,7 +49,7 @@ public:
     if (due_.backfill <= now) {
       due_.backfill = never;
       last_backfill_ = now;
-      if (run(view, [&] { backfill_pass(view, settings_, *queue_, *best_fit_); }))
+      if (run(view, [&] { backfill_pass(view, settings_, *queue_, running_, *best_fit_); }))
         plan_passes(now);
     }
     plan_next_call(view);
@@ -85,6 +86,8 @@ private:
                              &settings_.partition_weight, &settings_.qos_weight})
         *weight = 0;
     queue_.emplace(settings_, view.platform(), view.site());
+    for (const Account& account : view.site().accounts)
+      accounts_.insert(account.name);
     free_nodes_ = view.free_nodes().size();
     windows_ = view.maintenance().size();
   }
@@ -120,6 +123,18 @@ private:
         warn(name, "there is no backfilling");
   }
 
+  /// A name that is misspelt, or is no longer in the accounting database, would change priorities unnoticed.
+  void warn_of_strangers(SchedulerView& view, const JobRequest& job) const
+  {
+    if (settings_.share_weight > 0 && job.user.empty() && job.account.empty())
+      view.warn("slurm: PriorityWeightFairshare cannot tell apart the jobs that have neither user nor account");
+    if (settings_.share_weight > 0 && !job.account.empty() && !accounts_.empty() && !accounts_.contains(job.account))
+      view.warn("slurm: some jobs name an account that the site does not list; each gets one share, at the top");
+    if (const auto& known = view.site().qos_priorities;
+        settings_.qos_weight > 0 && !known.empty() && !known.contains(job.qos))
+      view.warn("slurm: some jobs have no QOS to which the site gives a priority, so theirs is 0");
+  }
+
   /// True if a main pass is due at once.
   bool note_changes(SchedulerView& view)
   {
@@ -132,8 +147,8 @@ private:
     for (std::size_t number = queue_->events_read(); number < view.event_count(); ++number) {
       const JobEvent event = view.event(number);
       (event.state == JobState::waiting ? any_submission : any_room) = true;
-      if (settings_.share_weight > 0 && view.job(event.job).user.empty() && view.job(event.job).account.empty())
-        view.warn("slurm: PriorityWeightFairshare cannot tell apart the jobs that have neither user nor account");
+      if (event.state == JobState::waiting)
+        warn_of_strangers(view, view.job(event.job));
     }
     if (any_submission || any_room)
       last_change_ = now;
@@ -196,6 +211,8 @@ private:
   std::map<std::string, std::string> given_;
   SlurmSettings settings_;
   std::optional<RankedQueue> queue_;
+  RunningJobs running_;
+  std::unordered_set<Label> accounts_; ///< That the site lists.
   /// The rule by which select/cons_tres chooses nodes, whatever the run's own placement is.
   std::shared_ptr<Placement> best_fit_ = Registry().placements.make("contiguous");
   Due due_;
