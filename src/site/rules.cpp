@@ -32,7 +32,7 @@ bool holds_any(const std::vector<Label>& names, const std::vector<Label>& others
   return std::ranges::find_first_of(names, others) != names.end();
 }
 
-/// As in "partition 'debug', user 'ann'".
+/// As in "partition 'debug', user 'ann' and 2 more".
 std::string subject_of(const Limit& limit)
 {
   std::string text;
@@ -127,7 +127,7 @@ const char* SiteRules::obstacle(const JobRequest& job, const Use& amount, Second
     return found.barred;
   for (const Limit* limit : found.limits) {
     const auto past = [&](std::string_view key, const std::string& bound) {
-      return reason(fmt::format("is outside the limit {} = {} for {}", key, bound, subject_of(*limit)));
+      return reason(fmt::format("is outside the limit {} = {} for {}", key, bound, subject_of(narrowed(*limit, job))));
     };
     if (job.nodes < limit->min_nodes)
       return past("min_nodes", format_number(limit->min_nodes));
@@ -142,6 +142,16 @@ const char* SiteRules::obstacle(const JobRequest& job, const Use& amount, Second
                                                                     : format_number(most[kind]));
   }
   return nullptr;
+}
+
+Limit SiteRules::narrowed(const Limit& limit, const JobRequest& job) const
+{
+  const auto own = [](const std::vector<Label>& named, const std::vector<Label>& of_job) {
+    const auto found = std::ranges::find_first_of(of_job, named);
+    return found != of_job.end() ? std::vector{*found} : std::vector<Label>();
+  };
+  return {own(limit.partitions, {job.partition}), own(limit.qos, {job.qos}), own(limit.accounts, lineage(job.account)),
+          own(limit.users, {job.user})};
 }
 
 const SiteRules::Terms& SiteRules::terms(const JobRequest& job)

@@ -59,6 +59,8 @@ private:
   const Terms& terms(const JobRequest& job);
   /// The account and those above it.
   std::vector<Label> lineage(Label account) const;
+  /// Of the names in a limit that binds the job, those by which it does.
+  Limit narrowed(const Limit& limit, const JobRequest& job) const;
   const char* bar(const Partition& partition, const JobRequest& job);
   void add_limit(Terms& terms, const Limit& limit, const Owner& owner);
   const char* reason(const std::string& text);

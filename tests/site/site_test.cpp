@@ -105,6 +105,14 @@ TEST_CASE("jobs go to the first partition that can take them, or are rejected wi
   CHECK(has_warning(results, "2 jobs without a walltime got the site's default"));
 }
 
+TEST_CASE("a rejection names the job's own QOS and account among those of the limit")
+{
+  const Results results = run(R"({"accounts": {"science": {}, "physics": {"parent": "science"}},
+                                  "limits": [{"qos": "debug,normal", "accounts": "arts,science", "max_nodes": 1}]})",
+                              "submit,runtime,nodes,qos,account\n0,10,2,normal,physics\n");
+  CHECK(results.jobs[0].reason.text() == "is outside the limit max_nodes = 1 for QOS 'normal', account 'science'");
+}
+
 TEST_CASE("memory keeps jobs off a shared node, as an exclusive partition does")
 {
   Platform platform = machine_of(1);
