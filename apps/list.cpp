@@ -28,9 +28,12 @@ std::string policy_list(const PolicyNames& policies)
                          : fmt::format("{} (--{} NAME:key=value,...)\n", plural(policies.kind()), policies.kind());
   for (const PolicyInfo& policy : policies.entries()) {
     text += fmt::format("  {:<23} {}\n", policy.name, policy.help);
+    std::size_t width = 21;
     for (const Parameter& parameter : policy.parameters)
-      text += fmt::format("      {:<21} {}{}{}\n", parameter.name + "=" + parameter.default_value, parameter.help,
-                          parameter.choices.empty() ? "" : ": ", fmt::join(parameter.choices, ", "));
+      width = std::max(width, parameter.name.size() + 1 + parameter.default_value.size());
+    for (const Parameter& parameter : policy.parameters)
+      text += fmt::format("      {:<{}} {}{}{}\n", parameter.name + "=" + parameter.default_value, width,
+                          parameter.help, parameter.choices.empty() ? "" : ": ", fmt::join(parameter.choices, ", "));
   }
   return text;
 }

@@ -18,16 +18,37 @@ using Status = RunRecord::Status;
 
 constexpr std::size_t most_messages = 10;
 
+/// Jitter moves a percentage such as the offered load a little in every run.
+std::string without_percentages(std::string_view message)
+{
+  std::string text;
+  for (const char letter : message) {
+    if (letter == '%')
+      text.erase(text.find_last_not_of("0123456789.") + 1);
+    text += letter;
+  }
+  return text;
+}
+
 /// Says once what many runs say.
 void print_tally(const std::vector<std::string>& messages, const char* what)
 {
-  std::map<std::string, std::size_t> counts;
-  for (const std::string& message : messages)
-    ++counts[message];
+  struct Tally {
+    std::string_view first;
+    std::size_t runs = 0;
+    bool differs = false;
+  };
+  std::map<std::string, Tally> counts;
+  for (const std::string& message : messages) {
+    Tally& tally = counts.try_emplace(without_percentages(message), Tally{message}).first->second;
+    ++tally.runs;
+    tally.differs |= message != tally.first;
+  }
   std::vector<std::string> lines;
-  for (const auto& [message, count] : counts)
+  for (const auto& [pattern, tally] : counts)
     if (lines.size() < most_messages)
-      lines.push_back(fmt::format("{}{}: {}", count_of(count, "run"), what, message));
+      lines.push_back(fmt::format("{}{}{}: {}", count_of(tally.runs, "run"), what,
+                                  tally.differs ? ", each with its own percentage, such as" : "", tally.first));
   if (counts.size() > most_messages)
     lines.push_back("the sweep's folder has " + count_of(counts.size() - most_messages, "more such message"));
   print_warnings(lines);

@@ -104,6 +104,8 @@ TEST_CASE("list and inspect describe what there is")
 {
   const Scratch folder;
   CHECK_THAT(shell(folder, "clustersim list").out, Contains("order=arrival") && Contains("frontier"));
+  CHECK_THAT(shell(folder, "clustersim list schedulers").out,
+             Contains("PriorityType=priority/multifactor Or") && Contains("PriorityWeightAge=0               The"));
   CHECK_THAT(shell(folder, R"(clustersim list placement --plugin "$BUILD/tests/libfaulty.so")").out,
              Contains("take-all") && !Contains("easy"));
   CHECK_THAT(shell(folder, "clustersim inspect theta").out, Contains("4,360"));

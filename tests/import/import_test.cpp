@@ -232,6 +232,23 @@ TEST_CASE("denied jobs are rejected, and a user's limit does not reach into a su
   CHECK_THAT(imported.report, Contains("a.txt:4: 'User=ann': a limit is left out"));
 }
 
+TEST_CASE("a centre may have many users in one account, and many accounts")
+{
+  std::string associations = "Account|ParentName|User\n";
+  for (int number = 0; number < 12'000; ++number)
+    associations += fmt::format("all||u{0}\nlab{0}|zoo|\n", number);
+  const Site site = Imported(enforced, {}, associations).site;
+  CHECK(site.accounts.size() == 12'003); // With root, all and zoo.
+  CHECK(std::ranges::find(site.accounts, Label("all"), &Account::name)->users.size() == 12'000);
+}
+
+TEST_CASE("an Epilog goes to the scheduler, and its duration is listed as lost")
+{
+  const Imported imported("Epilog=/etc/slurm/epilog\n" + plain);
+  CHECK(imported.site.slurm.at("Epilog") == "/etc/slurm/epilog");
+  CHECK_THAT(imported.report, Contains("'Epilog=/etc/slurm/epilog': no time passes"));
+}
+
 TEST_CASE("names stay text in both files")
 {
   const Imported imported("NodeName=a\"/><b&--> CPUs=1\nPartitionName=p\"}//\\\\ Nodes=ALL\n");
@@ -305,6 +322,7 @@ TEST_CASE("the commands of the what-if page run, and give what it says")
   const test::Outcome outcome = test::shell(folder, "sh -e page.sh");
   CAPTURE(outcome.err);
   REQUIRE(outcome.status == 0);
+  CHECK_THAT(outcome.err, Contains("40 runs, each with its own percentage, such as: the offered load is"));
   CHECK_THAT(outcome.out, !Contains("Not carried over") && Contains("160 completed, 0 killed, 0 rejected") &&
                               Contains("9.6 kW at most") && Contains("7.68 kW at most") && Contains("The band spans"));
 

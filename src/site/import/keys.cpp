@@ -155,6 +155,8 @@ public:
   {
     const std::string key = lower_case(setting.key);
     const auto found = keys_.find({section, key});
+    if (section == global && key == "epilog" && !setting.value.empty()) // The scheduler takes only that there is one.
+      findings_.lost.add(setting, found->second->loss);
     if (section == global && key == "schedulerparameters")
       add_options(setting);
     else if (section == global && key == "priorityflags")
