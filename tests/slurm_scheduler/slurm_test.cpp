@@ -254,6 +254,13 @@ TEST_CASE("with a site")
   }
 }
 
+TEST_CASE("backfill passes may be rarer than main passes")
+{
+  // The main pass at 60 starts nothing, so none is due at 120.
+  const Workload workload = workload_of({{0, 2, 600}, {1, 4, 10}, {2, 1, 60}, {2, 1, 900}});
+  CHECK(starts_of(run(workload, "bf_interval=120")) == Times{0, 600, 120, 610});
+}
+
 TEST_CASE("backfilling starves no job")
 {
   SECTION("that waits for the end of maintenance")
@@ -332,6 +339,14 @@ TEST_CASE("on any workload")
     const Workload workload = any_workload();
     RC_ASSERT(starts_of(run(workload, "SchedulerType=builtin,batch_sched_delay=0")) ==
               starts_of(simulate(machine_of(4), workload, {.scheduler = "fcfs"})));
+  });
+
+  rc::prop("every job runs, whatever the periods of the passes", [&] {
+    std::string parameters = *rc::gen::element("Epilog=no", "Epilog=yes", "PriorityWeightAge=9,PriorityCalcPeriod=1");
+    for (const std::string name : {"sched_interval", "bf_interval", "batch_sched_delay"})
+      parameters += "," + name + "=" + *rc::gen::element("1", "2", "30", "60", "120");
+    for (const JobResult& job : run(any_workload(), parameters).jobs)
+      RC_ASSERT(job.ran() == (job.nodes <= 4));
   });
 
   rc::prop("the search of the queue gives the order of a sort", [&] {

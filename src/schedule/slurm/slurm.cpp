@@ -52,6 +52,9 @@ public:
       if (run(view, [&] { backfill_pass(view, settings_, *queue_, running_, *best_fit_); }))
         plan_passes(now);
     }
+    // This instant's turn of the main pass is over, also if there was nothing for it to do then.
+    if (due_.full <= now)
+      due_.full = next_tick(now, settings_.sched_interval);
     plan_next_call(view);
   }
 
