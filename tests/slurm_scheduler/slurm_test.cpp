@@ -285,13 +285,16 @@ TEST_CASE("backfilling starves no job")
 
 TEST_CASE("a setting without effect is reported")
 {
-  for (const auto& [parameters, warning] :
-       std::map<std::string, std::string>{{"PriorityWeightFairshare=1", "neither user nor account"},
-                                          {"PriorityWeightQOS=1", "PriorityWeightQOS has no effect"},
-                                          {"PriorityWeightPartition=1", "PriorityWeightPartition has no effect"},
-                                          {"PriorityWeightAge=1,PriorityType=basic", "priority/basic"},
-                                          {"PriorityMaxAge=1", "it needs PriorityWeightAge"},
-                                          {"SchedulerType=builtin,bf_window=5", "bf_window has no effect"}})
+  for (const auto& [parameters, warning] : std::map<std::string, std::string>{
+           {"PriorityWeightFairshare=1", "neither user nor account"},
+           {"PriorityWeightQOS=1", "PriorityWeightQOS has no effect"},
+           {"PriorityWeightPartition=1", "PriorityWeightPartition has no effect"},
+           {"PriorityWeightAge=1,PriorityType=basic", "priority/basic"},
+           {"PriorityCalcPeriod=1", "PriorityCalcPeriod has no effect"},
+           {"PriorityWeightAge=1,PriorityFlags=NO_FAIR_TREE", "PriorityFlags has no effect"},
+           {"sched_interval=-1,partition_job_depth=1", "there is no main pass"},
+           {"PriorityMaxAge=1", "it needs PriorityWeightAge"},
+           {"SchedulerType=builtin,bf_window=5", "bf_window has no effect"}})
     CHECK(has_warning(run(workload_of({{0, 1, 1}}), parameters), warning));
   CHECK_FALSE(has_warning(run(workload_of({{0, 1, 1}}), "PriorityWeightAge=1,PriorityMaxAge=1"), "slurm"));
 }

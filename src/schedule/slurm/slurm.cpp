@@ -119,6 +119,16 @@ private:
     needs("PriorityDecayHalfLife", set.share_weight, "it needs PriorityWeightFairshare");
     needs("FairShareDampeningFactor", set.classic_shares ? set.share_weight : 0,
           "it needs PriorityWeightFairshare and PriorityFlags=NO_FAIR_TREE");
+    needs("PriorityCalcPeriod", set.age_weight + set.share_weight,
+          "it needs PriorityWeightAge or PriorityWeightFairshare");
+    const double flagged = (set.classic_shares ? set.share_weight : 0) + (set.size_by_time ? set.size_weight : 0) +
+                           (set.raw_partition ? set.partition_weight : 0) + (set.raw_qos ? set.qos_weight : 0);
+    if (set.classic_shares || set.size_by_time || set.raw_partition || set.raw_qos)
+      needs("PriorityFlags", flagged, "it needs the weight of the factor that it changes");
+    for (const char* name :
+         {"default_queue_depth", "partition_job_depth", "sched_max_job_start", "batch_sched_delay", "Epilog"})
+      if (given_.contains(name) && set.sched_interval == never)
+        warn(name, "there is no main pass");
     if (given_.contains("defer") && !set.has_epilog)
       warn("defer", "it needs an Epilog");
     for (const auto& [name, value] : given_)
