@@ -21,12 +21,16 @@ std::pair<Seconds, NodeSet> NodePlan::earliest(const NodeSet& suitable, int coun
   for (auto first = free_.begin(); first != free_.end(); ++first) {
     if (first->second.size() < count)
       continue;
+    // Backwards, because every start up to the step at which too few are left would fail there too.
     const Seconds end = instant_after(first->first, duration);
-    NodeSet nodes = intersection(suitable, first->second);
-    for (auto step = std::next(first); step != free_.end() && step->first < end && nodes.size() >= count; ++step)
-      nodes = intersection(nodes, step->second);
-    if (nodes.size() < count)
+    auto step = end > first->first ? std::prev(free_.lower_bound(end)) : first;
+    NodeSet nodes = intersection(suitable, step->second);
+    while (step != first && nodes.size() >= count)
+      nodes = intersection(nodes, (--step)->second);
+    if (nodes.size() < count) {
+      first = step;
       continue;
+    }
     NodeSet chosen = without(nodes, gpu_nodes_).lowest(count);
     chosen.add(without(nodes, chosen).lowest(count - chosen.size()));
     return {first->first, chosen};
