@@ -28,7 +28,8 @@ public:
       return;
     const std::size_t line = setting.place.rfind(':') + 1;
     const bool is_same_file = note.last_place.starts_with(setting.place.substr(0, line));
-    if (note.count++ > 0 && note.count <= places_shown)
+    ++note.count;
+    if (note.count > 1 && note.count <= places_shown)
       note.others += (note.others.empty() ? " (also " : ", ") +
                      (is_same_file ? "line " + setting.place.substr(line) : setting.place);
     note.last_place = setting.place;
