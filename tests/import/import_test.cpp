@@ -97,7 +97,7 @@ DownNodes=n10 Reason=fan
 NodeSet=fast Feature=old Nodes=n11
 PartitionName=DEFAULT MaxTime=1-0 Default=YES PriorityTier=7
 PartitionName=a Nodes=n[9-11] Priority=3 DefaultTime=30 OverSubscribe=EXCLUSIVE AllowAccounts=X,y DenyAccounts=x
-PartitionName=b Nodes=fast MaxTime=UNLIMITED AllowQos=ALL
+PartitionName=b Nodes=fast MaxTime=UNLIMITED AllowQos=ALL AllowAccounts=x,Root
 PartitionName=c Nodes= Default=NO
 )");
   CHECK(imported.platform.clusters.at(0).props.at("slurm_names") == "g[1-2]");
@@ -109,6 +109,7 @@ PartitionName=c Nodes= Default=NO
   CHECK((a.nodes.to_string() == "2-3" && !a.is_default && a.is_exclusive && a.tier == 3 && a.priority == 3));
   CHECK((a.default_walltime == 1800 && a.accounts == std::vector<Label>{"x", "y"}));
   CHECK((b.nodes.to_string() == "0-1 3" && b.is_default && b.tier == 7 && b.priority == 1 && b.qos.empty()));
+  CHECK(b.accounts.empty());
   REQUIRE(imported.site.limits.size() == 1);
   CHECK(imported.site.limits[0].max_walltime == 86400);
   for (const char* told : {":3: 'NodeName=login': 1 node in no partition", ":7: 'NodeName=g3': left out",

@@ -69,9 +69,12 @@ Names partition_members(const Record& line, Findings& findings)
   if (const Setting* time = line.find("DefaultTime"); time != nullptr && lower_case(time->value) != "none")
     if (const Seconds walltime = parsed(*time, parse_time_limit); walltime > 0 && walltime < never)
       members.push_back(bound("default_walltime", walltime));
-  for (const auto& [ours, theirs] : {std::pair("allow_accounts", "AllowAccounts"), std::pair("allow_qos", "AllowQos")})
-    if (line.word(theirs) != "all")
-      add_names(members, ours, items_of(line.word(theirs)));
+  // Every account is below Slurm's root, but not below the site's account of that name.
+  if (const Names accounts = items_of(line.word("AllowAccounts"));
+      accounts != Names{"all"} && std::ranges::count(accounts, "root") == 0)
+    add_names(members, "allow_accounts", accounts);
+  if (line.word("AllowQos") != "all")
+    add_names(members, "allow_qos", items_of(line.word("AllowQos")));
   // The old Priority sets both, whatever else the line says.
   for (const auto& [ours, theirs] : {std::pair("tier", "PriorityTier"), std::pair("priority", "PriorityJobFactor")})
     if (const double value = line.number("Priority", line.number(theirs, 1)); value != 1)
