@@ -26,6 +26,9 @@ Options options_of(const Settings& settings)
 {
   Options options{.registry = registry_of(settings)};
   options.scheduler = policy_spec(settings, options.registry.schedulers);
+  if (options.registry.schedulers.parse(options.scheduler.spec).policy() == "recorded" &&
+      settings.number("load-factor") != 1)
+    throw InputError("--load-factor drops the recorded waits, from which the scheduler 'recorded' works");
   options.placement = policy_spec(settings, options.registry.placements);
   options.router = policy_spec(settings, options.registry.routers);
   settings.parse("network", [&](std::string_view spec) { return NetworkSpec(spec, options.registry); });

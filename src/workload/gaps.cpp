@@ -3,6 +3,7 @@
 #include "base/csv_writer.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "workload/trace_builder.hpp"
 
 #include <algorithm>
 
@@ -65,8 +66,13 @@ std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
 
   const std::size_t unknown =
       std::ranges::count_if(workload.jobs, [](const Job& job) { return !job.recorded_wait && job.runtime > 0; });
-  for (const auto& [count, why] : {std::pair{unknown, " without a recorded wait"},
-                                   std::pair{workload.unselected, " that the selection leaves out"}})
+  std::size_t unfinished = 0;
+  for (const Oddity& oddity : workload.oddities)
+    if (oddity.what == skipped_as(still_running) || oddity.what == skipped_as(not_ended))
+      unfinished += oddity.count;
+  for (const auto& [count, why] :
+       {std::pair{unknown, " without a recorded wait"}, std::pair{unfinished, " that had not ended at the export"},
+        std::pair{workload.unselected, " that the selection leaves out"}})
     if (count > 0 && !gaps.outages.empty())
       gaps.warnings.push_back(count_of(count, "job") + why + " may have run in the likely outages");
   return gaps;

@@ -133,7 +133,7 @@ Workload TraceBuilder::finish() &&
   workload.oddities = std::move(notes_);
   workload.oddities.insert(workload.oddities.end(), warned_notes_.begin(), warned_notes_.end());
   for (const Oddity& skips : skips_)
-    workload.oddities.push_back({"skipped: " + skips.what, skips.count, skips.first_line});
+    workload.oddities.push_back({skipped_as(skips.what), skips.count, skips.first_line});
 
   if (chunks_.size() == 1) {
     workload.jobs = std::move(chunks_.front());

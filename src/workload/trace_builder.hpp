@@ -14,6 +14,16 @@ namespace clustersim {
 /// "3 with no size (first on line 7)".
 std::string oddity_text(const Oddity& oddity);
 
+/// Reasons to skip a record whose job may have held nodes all the same.
+inline constexpr std::string_view still_running = "still running";
+inline constexpr std::string_view not_ended = "that had not ended";
+
+/// The `Oddity::what` of the records that were skipped for `reason`.
+inline std::string skipped_as(std::string_view reason)
+{
+  return "skipped: " + std::string(reason);
+}
+
 /// Collects the jobs of a trace in any format. It keeps ids unique, and counts the records that give no job or are odd.
 class TraceBuilder {
 public:

@@ -104,6 +104,22 @@ TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts
                                            {"\"$CASES/jobs.csv\" --outages -", "records no waits"},
                                            {"theta --outages -", "is a platform"}})
     CHECK_THAT(shell(folder, std::string("clustersim inspect ") + arguments).err, Contains(message));
+  CHECK_THAT(shell(folder, run + "t.csv --scheduler recorded --load-factor 2").err,
+             Contains("drops the recorded waits"));
+}
+
+TEST_CASE("inspect warns that a job which had not ended at the export may fill an outage")
+{
+  const Scratch folder;
+  folder.write("t.txt",
+               "JobID|Submit|Start|Elapsed|NNodes|State\n"
+               "1|2024-03-01T00:00:00|2024-03-01T00:00:00|01:00:00|8|COMPLETED\n"
+               "2|2024-03-01T00:10:00|2024-03-01T01:00:00|2-00:00:00|7|RUNNING\n"
+               "3|2024-03-01T00:20:00|2024-03-01T13:00:00|01:00:00|1|COMPLETED\n");
+  for (const std::string format : {"sacct", "csv"})
+    CHECK_THAT(shell(folder, "clustersim inspect t.txt --format " + format).err,
+               Contains("1 job that had not ended at the export may have run"));
+  CHECK_THAT(shell(folder, "clustersim inspect t.txt --min-outage 13h").err, !Contains("may have run"));
 }
 
 TEST_CASE("outages reach a replay on any clock")

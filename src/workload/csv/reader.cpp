@@ -231,7 +231,7 @@ private:
         length = *ended - *started;
     }
     if ((!table_.has_own_name(runtime) && is_one_of(table_.text(end), {"unknown"})) || is_unfinished())
-      return "that had not ended";
+      return not_ended;
     // The application's model turns iterations into a runtime.
     const bool iterates = !length && table_.value(iterations) > 0;
     job.has_runtime = length || iterates || !leaves_to_app(runtime);

@@ -209,7 +209,7 @@ std::string_view RecordReader::reason_to_skip(const Timeline& times) const
   if (took_no_time && ((start_ && !times.start) || (shows_none && !shows_nodes)))
     return "that never started";
   if (state == State::running || (end_ && !times.end))
-    return "still running";
+    return still_running;
   if (!times.submit && !times.eligible)
     return "with no submit time";
   if (!times.runtime)
