@@ -77,6 +77,10 @@ std::vector<Label> names_of(const Json& value)
 
 NodeSet nodes_of(const Json& value)
 {
+  if (value.is_number())
+    throw InputError(fmt::format(
+        R"({0} could be a count or one node; give the nodes' numbers, as in "0-3 8", or "{0}" for that node alone)",
+        value.dump()));
   std::string text;
   for (const Label range : names_of(value))
     text.append(range.text()) += ' ';

@@ -162,6 +162,7 @@ TEST_CASE("a slip in a site file is named, with its line")
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {R"("partitions": {"p": {"max_node": 2}})", "unknown key 'max_node' (did you mean 'max_nodes'?)"},
       {R"("partitions": {"p": {"nodes": "2-4"}})", "numbered from 0 to 3"},
+      {R"("partitions": {"p": {"nodes": 2}})", "2 could be a count or one node"},
       {R"("partitions": {"p": {"default": true}, "q": {"default": true}})", "only one partition"},
       {R"("partitions": {"p": {"max_walltime": "long"}})", "'long'"},
       {R"("partitions": {"p": {}}, "limits": [{"partitions": "q", "max_nodes": 1}])", "unknown partition 'q'"},
