@@ -13,9 +13,9 @@ namespace clustersim {
 inline void check_format_version(const Json& root, std::string_view place, int newest)
 {
   const auto version = root.find("format_version");
-  if (version != root.end() && (!version->is_number_integer() || *version < 1 || *version > newest))
+  if (version != root.end() && (!version->is_number() || *version < 1 || *version > newest))
     throw InputError(fmt::format("{}: format_version is {}, and this clustersim reads up to {}", place,
-                                 version->is_structured() ? "not a number" : quote(version->dump()), newest));
+                                 version->is_number() ? quote(version->dump()) : "not a number", newest));
 }
 
 inline void check_format_version(const JsonFile& file, int newest)

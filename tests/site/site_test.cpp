@@ -171,8 +171,14 @@ TEST_CASE("a slip in a site file is named, with its line")
       {R"("limits": [{"running_jobs": -1}])", "-1"},
       {R"("accounts": {"a": {"parent": "b"}})", "unknown account 'b'"},
       {R"("format_version": 2)", "reads up to 1"},
+      {R"("format_version": "1")", "format_version is not a number"},
   }));
   CHECK_THROWS_WITH(site_of("{\n" + text + "}"), Contains("site.json:2: ") && Contains(message));
+}
+
+TEST_CASE("a site's whole numbers may be written with a point")
+{
+  CHECK(site_of(R"({"format_version": 1.0, "limits": [{"running_jobs": 2.0}]})").limits.at(0).running_jobs == 2);
 }
 
 TEST_CASE("accounts may not be their own ancestors")
