@@ -8,7 +8,7 @@
 #include <string_view>
 
 struct archive;
-struct gzFile_s;
+struct gzFile_s; // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace clustersim {
 

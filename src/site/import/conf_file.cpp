@@ -109,7 +109,8 @@ void ConfFile::read(const fs::path& file, int depth)
   while (auto line = input.read_line()) {
     const std::string place = input.name() + ":" + std::to_string(input.line_number());
     for (text.clear(); line; line = input.read_line()) {
-      if ((bytes_ += line->size() + 1) > most_bytes)
+      bytes_ += line->size() + 1;
+      if (bytes_ > most_bytes)
         input.fail("the configuration is larger than the limit of 32 MiB");
       if (!append_line(*line, text))
         break;

@@ -182,7 +182,8 @@ private:
 
   void count_names(std::size_t count, const Setting& list)
   {
-    if ((names_ += count) > most_names)
+    names_ += count;
+    if (names_ > most_names)
       throw InputError(list.place + ": the lists of nodes have more than the limit of " + count_of(most_names, "name"));
   }
 
