@@ -154,7 +154,7 @@ TEST_CASE("priorities")
 
   CHECK(priority("PriorityFlags", "none", small, 9999, 0) == 4000 + 250 + 250 + 400);
   CHECK(priority("PriorityFavorSmall", "YES", small, 0, 0) == 1750 + 250 + 400);
-  CHECK(priority("PriorityFlags", "SMALL_RELATIVE_TO_TIME", small, 0, 0) == 250 / 5 + 250 + 400);
+  CHECK(priority("PriorityFlags", "SMALL_RELATIVE_TO_TIME", small, 0, 0) == 250.0 / 5 + 250 + 400);
   CHECK(priority("PriorityFlags", "NO_NORMAL_ALL", small, 0, 0) == 250 + 1000 + 40000);
 }
 
