@@ -53,7 +53,9 @@ const char* Engine::obstacle(JobIndex job)
   const Seconds walltime = attempts_.has_restarted(job) ? 0 : request.walltime;
   if (const char* rule = rules_.obstacle(request, charge_of(request).amount, walltime))
     return rule;
-  return reason == obstacles::kind && !site().partitions.empty() ? rules_.too_small(request) : reason;
+  // By text: a literal need not have one address in all files.
+  const bool lacks_nodes = reason != nullptr && std::string_view(reason) == obstacles::kind;
+  return lacks_nodes && !site().partitions.empty() ? rules_.too_small(request) : reason;
 }
 
 /// Of the most that it could take on any of its nodes, so that the answer does not depend on where it starts.
