@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Runs a seeded workload on a real Slurm, and writes what a centre would export: slurm.conf, jobs.txt, qos.txt and
 # associations.txt. It takes a quarter of an hour. Needs root, and Debian's slurm-wlm, slurmdbd and mariadb-server.
-# Usage: record.sh nodes|cores SEED GAP OUT, where GAP is the mean number of seconds between submissions.
+# Usage: record.sh nodes|cores SEED GAP OUT [DELAY]. GAP is the mean number of seconds between submissions, and DELAY
+# that before the first, which shifts them against Slurm's cycles.
 set -eu
-if [ $# -ne 4 ] || { [ "$1" != nodes ] && [ "$1" != cores ]; }; then
-  echo "usage: $0 nodes|cores SEED GAP OUT" >&2
+if [ $# -lt 4 ] || [ $# -gt 5 ] || { [ "$1" != nodes ] && [ "$1" != cores ]; }; then
+  echo "usage: $0 nodes|cores SEED GAP OUT [DELAY]" >&2
   exit 2
 fi
 # The daemons get a network of their own, which has nothing but loopback.
@@ -15,7 +16,7 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo # With 127.0.0.1 alone, glibc resolves no name to an IPv4 address.
 hostname localhost
 
-kind=$1 seed=$2 gap=$3 out=$4
+kind=$1 seed=$2 gap=$3 out=$4 delay=${5-0}
 here=$(dirname "$0")
 source "$here/cluster.sh"
 folder=$(mktemp -d)
@@ -49,6 +50,7 @@ else
 fi
 prepare_slurm "$folder" "${policy[@]}"
 
+export TMPDIR=$folder # Two databases that share one remove each other's temporary tables.
 mariadb-install-db --no-defaults --datadir="$folder/database" >"$folder/install.log"
 export MYSQL_UNIX_PORT=$folder/database/socket
 start_daemon mariadbd --no-defaults --user=root --datadir="$folder/database" --socket="$MYSQL_UNIX_PORT" \
@@ -83,6 +85,7 @@ for node in $(sinfo --noheader --Node --format %N | sort -u); do
 done
 await all_nodes_are_idle
 
+sleep "$delay"
 python3 "$here/submit.py" "$kind" "$seed" "$gap" &
 submitter=$!
 while kill -0 $submitter 2>/dev/null || [ -n "$(squeue --noheader)" ]; do
