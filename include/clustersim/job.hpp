@@ -49,8 +49,10 @@ struct JobRequest {
   int nodes = 0;            ///< If 0, as many as hold `cores` and `gpus` on the platform.
   int cores = 0;            ///< For the whole job; 0 if not known.
   int gpus = 0;             ///< For the whole job.
-  Bytes memory = 0;         ///< For the whole job; 0 if not known.
-  double priority = 0;      ///< Higher goes first under `order=priority`.
+  /// Without a walltime: whether the user asked for the longest there is, and not for the partition's default.
+  bool asks_longest_walltime = false;
+  Bytes memory = 0;    ///< For the whole job; 0 if not known.
+  double priority = 0; ///< Higher goes first under `order=priority`.
   Label user;
   Label account;
   Label partition;

@@ -60,12 +60,17 @@ struct Account {
   std::map<Label, double> users = {}; ///< Their shares.
 };
 
+/// A quality of service. Its bounds are among the limits.
+struct Qos {
+  double priority = 0;
+};
+
 /// A centre's policy. Partitions and limits bind every scheduler.
 struct Site {
   std::vector<Partition> partitions = {};
   std::vector<Limit> limits = {};
   std::vector<Account> accounts = {};
-  std::map<Label, double> qos_priorities = {};
+  std::map<Label, Qos> qos = {};
   Label default_qos = {};                        ///< For jobs that name none.
   bool share_nodes = false;                      ///< As `Options::share_nodes`.
   std::map<std::string, std::string> slurm = {}; ///< In place of the defaults of the slurm scheduler's parameters.

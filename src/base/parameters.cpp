@@ -35,9 +35,9 @@ Arguments::Arguments(const PolicyInfo& policy, std::string_view spec, std::uint6
     for (const std::string_view pair : split_words(given, ",")) {
       const std::size_t equals = pair.find('=');
       const Parameter& parameter = find_parameter(policy, trim(pair.substr(0, equals)));
-      if (equals == std::string_view::npos)
+      if (equals == std::string_view::npos && parameter.default_value != "no")
         throw InputError(fmt::format("{0} needs a value, as in {0}={1}", parameter.name, parameter.default_value));
-      std::string value(trim(pair.substr(equals + 1)));
+      std::string value(equals == std::string_view::npos ? "yes" : trim(pair.substr(equals + 1)));
       if (!parameter.choices.empty())
         value = parameter.choices[in_context(parameter.name, [&] { return parse_choice(value, parameter.choices); })];
       values_.emplace(parameter.name, value);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace clustersim {
 namespace {
@@ -171,8 +172,11 @@ std::optional<std::string> nearest_name(std::string_view typed, const std::vecto
 std::string unknown_name(std::string_view kind, std::string_view typed, const std::vector<std::string>& names)
 {
   const auto nearest = nearest_name(typed, names);
-  return fmt::format("unknown {} {}{}; choose from {}", kind, quote(typed),
-                     nearest ? " (did you mean '" + *nearest + "'?)" : "", fmt::join(names, ", "));
+  const std::size_t told = std::min<std::size_t>(names.size(), 100); // A centre can have thousands of accounts.
+  return fmt::format("unknown {} {}{}; choose from {}{}", kind, quote(typed),
+                     nearest ? " (did you mean '" + *nearest + "'?)" : "",
+                     fmt::join(std::span(names).first(told), ", "),
+                     told < names.size() ? " and " + with_commas(names.size() - told) + " more" : "");
 }
 
 } // namespace clustersim

@@ -201,7 +201,8 @@ private:
   std::map<std::string_view, std::size_t> refusals_; ///< By reason.
   bool any_shared_ = false;
   const Fields::Name* names_without_hosts_ = nullptr; ///< The last that were found to be so.
-  std::size_t with_default_walltime_ = 0;             ///< These two are counted under a site only.
+  std::size_t with_default_walltime_ = 0;             ///< These three are counted under a site only.
+  std::size_t past_default_walltime_ = 0;
   std::size_t without_walltime_ = 0;
   std::size_t killed_for_power_ = 0;
   std::size_t idle_effort_ = 0;

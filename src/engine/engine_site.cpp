@@ -24,8 +24,10 @@ const char* Engine::route(JobIndex job)
     fill_walltime(request);
     const char* const reason = admit(job);
     if (reason == nullptr) {
-      if (walltime == never)
+      if (walltime == never) {
         ++(request.walltime == never ? without_walltime_ : with_default_walltime_);
+        past_default_walltime_ += request.runtime > request.walltime ? 1 : 0;
+      }
       return nullptr;
     }
     tried.emplace_back(partition, reason);
@@ -99,7 +101,9 @@ void Engine::warn_of_site()
   if (others > 0)
     warn(fmt::format("{} more rejected by the site's rules; jobs.csv gives the reasons", with_commas(others)));
   if (with_default_walltime_ > 0)
-    warn(count_of(with_default_walltime_, "job") + " without a walltime got the site's default, or its longest");
+    warn(count_of(with_default_walltime_, "job") + " without a walltime got the site's default, or its longest" +
+         (past_default_walltime_ > 0 ? "; that is less than the runtime of " + with_commas(past_default_walltime_)
+                                     : ""));
   if (without_walltime_ > 0)
     warn(missing_walltimes_warning(without_walltime_));
   if (trainers_ && rules_.any())

@@ -29,6 +29,21 @@ void add_jitter(Workload& workload, const Options& options)
     job.submit += options.jitter * random.uniform();
 }
 
+/// An export from a date also has the few jobs that were submitted long before it, and still waited or ran.
+void warn_of_thin_warm_up(Workload& workload, Seconds warm_up)
+{
+  if (workload.jobs.empty() || warm_up <= 0)
+    return;
+  const auto [first, last] = std::ranges::minmax_element(workload.jobs, {}, &Job::submit);
+  const Seconds end = first->submit + warm_up;
+  const std::size_t jobs = std::ranges::count_if(workload.jobs, [&](const Job& job) { return job.submit < end; });
+  const double usual = static_cast<double>(workload.jobs.size()) * warm_up / (last->submit - first->submit);
+  if (10.0 * static_cast<double>(jobs) < usual)
+    workload.warnings.push_back("the warm-up holds only " + count_of(jobs, "job") +
+                                ", under a tenth of the trace's usual rate: it counts from the first submission, so "
+                                "leave out stragglers with --from");
+}
+
 } // namespace
 
 Workload prepare_workload(const Platform& platform, Workload workload, const Options& options, Scaling& scaling)
@@ -42,6 +57,7 @@ Workload prepare_workload(const Platform& platform, Workload workload, const Opt
   scaling.apply(workload, platform);
   resolve_sizes(workload, platform);
   add_jitter(workload, options);
+  warn_of_thin_warm_up(workload, options.warm_up);
   return workload;
 }
 

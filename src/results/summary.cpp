@@ -150,7 +150,8 @@ void summarize_lateness(Results& results)
   if (late > 0)
     results.warnings.push_back(
         count_of(late, "job") + " started later than recorded, by up to " + format_quantity(longest, Dimension::time) +
-        ": the records overlap, or this run has less room or slower jobs than the real machine had");
+        ": the records overlap, or this run has less room, other limits or slower jobs than the real machine had, "
+        "or gave other jobs the nodes that only they could use");
 }
 
 void summarize_times(Results& results)

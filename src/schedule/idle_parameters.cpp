@@ -22,7 +22,7 @@ std::vector<std::string> idle_parameter_warnings(const Arguments& scheduler, con
     return partition.tier != site.partitions.front().tier || partition.priority != site.partitions.front().priority;
   };
   if (scheduler.policy() != "slurm" &&
-      (!site.slurm.empty() || !site.qos_priorities.empty() || std::ranges::any_of(site.partitions, ranks_otherwise)))
+      (!site.slurm.empty() || !site.qos.empty() || std::ranges::any_of(site.partitions, ranks_otherwise)))
     warnings.emplace_back("the site's priorities and Slurm parameters have no effect without --scheduler slurm");
   return warnings;
 }

@@ -114,7 +114,8 @@ const char* SiteRules::too_small(const JobRequest& job)
 Seconds SiteRules::default_walltime(const JobRequest& job)
 {
   const Terms& found = terms(job);
-  Seconds walltime = found.partition != nullptr ? found.partition->default_walltime : never;
+  Seconds walltime =
+      found.partition != nullptr && !job.asks_longest_walltime ? found.partition->default_walltime : never;
   for (const Limit* limit : found.limits)
     walltime = std::min(walltime, limit->max_walltime);
   return walltime;
@@ -122,6 +123,8 @@ Seconds SiteRules::default_walltime(const JobRequest& job)
 
 const char* SiteRules::obstacle(const JobRequest& job, const Use& amount, Seconds walltime)
 {
+  any_gpus_ |= job.gpus > 0;
+  any_memory_ |= job.memory > 0;
   const Terms& found = terms(job);
   if (found.barred != nullptr)
     return found.barred;
@@ -232,6 +235,14 @@ std::vector<std::string> SiteRules::warnings() const
   warnings.reserve(unnamed_.size() + 1);
   for (const std::string_view what : unnamed_)
     warnings.push_back(fmt::format("some jobs name no {0}, so the site's rules per {0} do not bind them", what));
+  const auto is_bounded = [&](double Limit::Amounts::* amount) {
+    return std::ranges::any_of(
+        matched_, [&](const Limit* limit) { return std::min(limit->max.*amount, limit->running.*amount) < never; });
+  };
+  if (!any_gpus_ && is_bounded(&Limit::Amounts::gpus))
+    warnings.emplace_back("no job asks for GPUs, so the site's limits on them bind none");
+  if (!any_memory_ && is_bounded(&Limit::Amounts::memory))
+    warnings.emplace_back("no job asks for memory, so the site's limits on it bind none");
   const auto unmatched =
       std::ranges::find_if(site_.limits, [&](const Limit& limit) { return !matched_.contains(&limit); });
   if (unmatched != site_.limits.end())

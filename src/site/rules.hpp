@@ -75,6 +75,8 @@ private:
   std::map<std::pair<const Limit*, Owner>, std::size_t> quota_numbers_;
   std::set<const Limit*> matched_;
   std::set<std::string_view> unnamed_; ///< Such as "user", if a rule needed it of a job that has none.
+  bool any_gpus_ = false;              ///< Whether some job has asked for these.
+  bool any_memory_ = false;
   std::set<std::string_view> reasons_;
 };
 

@@ -3,6 +3,7 @@
 #include "base/values.hpp"
 #include "site/slurm_parameters.hpp"
 #include "site/validate.hpp"
+#include "workload/sacct/values.hpp"
 
 #include <climits>
 #include <functional>
@@ -49,7 +50,13 @@ double count_limit(const Json& value)
 
 double quantity_limit(const Json& value, Dimension dimension)
 {
-  return is_unlimited(value) ? never : parse_quantity(text_of(value), dimension);
+  if (is_unlimited(value))
+    return never;
+  const std::string text = text_of(value);
+  // With one colon it could be hours or minutes.
+  const bool is_clock = dimension == Dimension::time && std::ranges::count(text, ':') == 2;
+  const auto time = is_clock ? sacct::to_duration(text) : std::nullopt;
+  return time ? *time : parse_quantity(text, dimension);
 }
 
 double weight_of(const Json& value)
@@ -73,6 +80,12 @@ std::vector<Label> names_of(const Json& value)
   if (names.empty())
     throw InputError("the list is empty; leave it out to mean all");
   return names;
+}
+
+std::vector<Label> allowed_of(const Json& value)
+{
+  const std::vector<Label> names = names_of(value);
+  return names.size() == 1 && lower_case(names.front().text()) == "all" ? std::vector<Label>() : names;
 }
 
 NodeSet nodes_of(const Json& value)
@@ -204,8 +217,8 @@ private:
                       {"exclusive", [&](const Json& value) { partition.is_exclusive = flag_of(value); }},
                       {"default_walltime",
                        [&](const Json& value) { partition.default_walltime = quantity_limit(value, Dimension::time); }},
-                      {"allow_accounts", [&](const Json& value) { partition.accounts = names_of(value); }},
-                      {"allow_qos", [&](const Json& value) { partition.qos = names_of(value); }},
+                      {"allow_accounts", [&](const Json& value) { partition.accounts = allowed_of(value); }},
+                      {"allow_qos", [&](const Json& value) { partition.qos = allowed_of(value); }},
                       {"tier", [&](const Json& value) { partition.tier = whole_of(value); }},
                       {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}},
                      limit);
@@ -221,7 +234,7 @@ private:
   void read_qos(Label name, const Json& object)
   {
     Limit limit{.qos = {name}};
-    read_with_bounds(object, {{"priority", [&](const Json& value) { site_.qos_priorities[name] = weight_of(value); }}},
+    read_with_bounds(object, {{"priority", [&](const Json& value) { site_.qos[name].priority = weight_of(value); }}},
                      limit);
   }
 
@@ -276,6 +289,8 @@ private:
 
   void read_slurm(Label name, const Json& value)
   {
+    if (!slurm_names_.insert(lower_case(name.text())).second)
+      throw InputError("given twice");
     site_.slurm[std::string(name.text())] = value.is_boolean() ? (value.get<bool>() ? "yes" : "no") : text_of(value);
     check_slurm_parameter(name.text(), site_.slurm.at(std::string(name.text())));
   }
@@ -299,6 +314,7 @@ private:
   Site site_;
   std::set<Label> partition_names_;
   std::set<Label> account_names_;
+  std::set<std::string> slurm_names_;
   std::vector<std::function<void()>> later_;
 };
 

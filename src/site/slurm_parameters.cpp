@@ -1,4 +1,4 @@
-// Names, units, defaults and ranges are those of the manual page of slurm.conf.
+// Names, units and defaults are those of the manual page of slurm.conf. Ranges are wider, for what-ifs.
 #include "site/slurm_parameters.hpp"
 
 #include "base/quantity.hpp"
@@ -94,7 +94,7 @@ void scheduler_type(Settings& settings, Text text)
 
 void epilog(Settings& settings, Text text)
 {
-  yes_or_no<&Settings::has_epilog>(settings, text.starts_with('/') ? "yes" : text.empty() ? "no" : text);
+  yes_or_no<&Settings::has_epilog>(settings, text.find('/') != Text::npos ? "yes" : text.empty() ? "no" : text);
 }
 
 void half_life(Settings& settings, Text text)

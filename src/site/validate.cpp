@@ -77,8 +77,8 @@ void validate(const Site& site, int machine_nodes)
     throw InputError("only one partition can be the default");
   for (const Limit& limit : site.limits)
     validate(limit);
-  for (const auto& [qos, priority] : site.qos_priorities)
-    check_weight("the priority of the QOS " + quote(qos.text()), priority);
+  for (const auto& [name, qos] : site.qos)
+    check_weight("the priority of the QOS " + quote(name.text()), qos.priority);
   check_accounts(site.accounts);
 }
 

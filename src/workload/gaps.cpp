@@ -31,6 +31,17 @@ std::vector<Stay> recorded_stays(const Workload& workload)
   return stays;
 }
 
+/// The latest deadline of those that ran in the day before `time`. An earlier job may have begun before any
+/// announcement.
+Seconds last_deadline(std::span<const Stay> stays, Seconds time)
+{
+  Seconds deadline = -never;
+  for (const Stay& stay : stays)
+    if (stay.end >= time - 86400)
+      deadline = std::max(deadline, stay.deadline);
+  return deadline;
+}
+
 } // namespace
 
 std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
@@ -47,20 +58,21 @@ std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
 
   Gaps gaps{least};
   Seconds last_end = stays[0].start;
-  Seconds deadline = -never;
+  std::size_t first = 0; // Since the last gap: what an outage cut short says nothing of the next one.
   for (std::size_t i = 0; i < stays.size(); ++i) {
     const Seconds end = stays[i].start;
     if (const Seconds begin = std::max(last_end, waiting_since[i]); end - begin > least) {
       Gap& gap = gaps.outages.emplace_back(Gap{begin, end});
       gap.waiting = std::ranges::lower_bound(submissions, end) - submissions.begin() - i;
       // Jobs end before their walltimes, so announced maintenance begins a little after the last end.
-      if (deadline <= begin + gap.length() / 2)
+      if (const Seconds deadline = last_deadline(std::span(stays).subspan(first, i - first), last_end);
+          deadline <= begin + gap.length() / 2)
         gap.drained = std::max(begin, deadline);
     } else if (end - last_end > least) {
       gaps.idle.push_back({last_end, end});
     }
-    // What an outage cut short says nothing of the next one.
-    deadline = end - last_end > least ? stays[i].deadline : std::max(deadline, stays[i].deadline);
+    if (end - last_end > least)
+      first = i;
     last_end = std::max(last_end, stays[i].end);
   }
 

@@ -108,6 +108,14 @@ TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts
              Contains("drops the recorded waits"));
 }
 
+TEST_CASE("a long walltime of days before does not make an outage sudden")
+{
+  const Scratch folder;
+  folder.write("t.csv", "submit,wait,runtime,walltime,nodes\n0,0,60,30d,1\n0,0,2d,2d,1\n1d,2d,60,60,1\n");
+  CHECK(shell(folder, "clustersim inspect t.csv --outages -").out ==
+        "time,event,nodes,end\n172800,maintenance,all,259200\n");
+}
+
 TEST_CASE("inspect warns that a job which had not ended at the export may fill an outage")
 {
   const Scratch folder;

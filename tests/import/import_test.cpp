@@ -131,7 +131,7 @@ PriorityWeightAeg=1
                                                                   {"PriorityFlags", "NO_FAIR_TREE"},
                                                                   {"bf_window", "2880"},
                                                                   {"defer", "yes"}});
-  CHECK((imported.site.limits.empty() && imported.site.qos_priorities.at("normal") == 5));
+  CHECK((imported.site.limits.empty() && imported.site.qos.at("normal").priority == 5));
   for (const char* told : {"slurm.conf:3: 'PreemptMode=suspend,gang'", ":4: 'Licenses=", "'PriorityFlags=MAX_TRES'",
                            "no 'pack_serial_at_end'", "'bf_interval=0': the default", "did you mean PriorityWeightAge?",
                            "qos.txt:2: 'MaxWall=60': left out", "without --associations", "on scheduling: 3."})
@@ -245,9 +245,28 @@ TEST_CASE("a centre may have many users in one account, and many accounts")
 
 TEST_CASE("an Epilog goes to the scheduler, and its duration is listed as lost")
 {
-  const Imported imported("Epilog=/etc/slurm/epilog\n" + plain);
-  CHECK(imported.site.slurm.at("Epilog") == "/etc/slurm/epilog");
-  CHECK_THAT(imported.report, Contains("'Epilog=/etc/slurm/epilog': no time passes"));
+  const std::string line = GENERATE("Epilog=/etc/slurm/epilog", "Epilog=epilog.sh");
+  const Imported imported(line + "\n" + plain);
+  CHECK(imported.site.slurm.at("Epilog") == "yes");
+  CHECK_THAT(imported.report, Contains("'" + line + "': no time passes"));
+}
+
+TEST_CASE("an option gets the value that Slurm would give it")
+{
+  const Imported imported(
+      "SchedulerParameters=bf_window=7-00:00:00,bf_resolution=3601,bf_interval=10800,sched_interval=-1\n" + plain);
+  CHECK(imported.site.slurm ==
+        std::map<std::string, std::string>{{"bf_window", "7"}, {"bf_interval", "10800"}, {"sched_interval", "-1"}});
+  CHECK_THAT(imported.report, Contains("read as 7") && Contains("'bf_resolution=3601': the default holds"));
+}
+
+TEST_CASE("limits may have their long names, and unknown ones are listed")
+{
+  const Imported imported(enforced,
+                          "Name|MaxJobsPerUser|MaxWallDurationPerJob|MaxSubmitJobsPU|GrpFoo\nnormal|3|01:00:00|9|\n");
+  CHECK(std::ranges::count(imported.site.limits, 3, &Limit::running_jobs) == 1);
+  CHECK(std::ranges::count(imported.site.limits, 3600, &Limit::max_walltime) == 1);
+  CHECK_THAT(imported.report, Contains("'MaxSubmitJobsPU=9': no limit of this name") && !Contains("GrpFoo"));
 }
 
 TEST_CASE("names stay text in both files")

@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/program.hpp"
 
 #include <clustersim/error.hpp>
 
@@ -102,7 +103,36 @@ TEST_CASE("jobs go to the first partition that can take them, or are rejected wi
   CHECK((jobs[6].partition == "debug" && jobs[6].start == 10 && jobs[6].finish == 70));
   CHECK(results.summary.jobs_rejected == 4);
   CHECK(has_warning(results, "1 job rejected: it has the account 'free'"));
-  CHECK(has_warning(results, "2 jobs without a walltime got the site's default"));
+  CHECK(has_warning(
+      results, "2 jobs without a walltime got the site's default, or its longest; that is less than the runtime of 2"));
+}
+
+TEST_CASE("a job that asked for no time limit gets the longest, and not the default")
+{
+  const Site site = site_of(R"({"partitions": {"open": {"default_walltime": 10},
+                                               "day": {"default_walltime": 10, "max_walltime": 80}}})");
+  const Scratch folder;
+  const auto file = folder.write("jobs.txt",
+                                 "JobID|Submit|Elapsed|NNodes|Partition|Timelimit\n"
+                                 "1|2024-03-01T00:00:00|00:01:40|1|open|UNLIMITED\n"
+                                 "2|2024-03-01T00:00:00|00:01:40|1|day|Partition_Limit\n"
+                                 "3|2024-03-01T00:00:00|00:01:40|1|day|\n");
+  const bool is_converted = GENERATE(false, true);
+  if (is_converted)
+    REQUIRE(shell(folder, "clustersim convert jobs.txt jobs.csv").status == 0);
+  const Results results =
+      simulate(machine_of(4), read_workload(is_converted ? folder / "jobs.csv" : file), {.site = site});
+  CHECK(results.jobs[0].execution == 100);
+  CHECK(results.jobs[1].execution == 80);
+  CHECK(results.jobs[2].execution == 10);
+}
+
+TEST_CASE("a limit on what no job asks for gets a warning")
+{
+  const Results results =
+      run(R"({"limits": [{"running_gpus": 1, "max_memory": "1GiB"}]})", "submit,runtime,nodes,memory\n0,10,1,1MiB\n");
+  CHECK(has_warning(results, "no job asks for GPUs"));
+  CHECK_FALSE(has_warning(results, "no job asks for memory"));
 }
 
 TEST_CASE("a rejection names the job's own QOS and account among those of the limit")
@@ -155,6 +185,10 @@ TEST_CASE("a site file may be typed loosely")
   CHECK(limit.qos == std::vector<Label>{"a", "b"});
   CHECK((limit.per_user && limit.per_qos && !limit.per_account));
   CHECK((limit.running.memory == 1 << 30 && limit.running.gpus == 8));
+  const Partition open = site_of(R"({"partitions": {"p": {"default_walltime": "1-02:00:30", "allow_qos": "ALL",
+                                                          "allow_accounts": ["all"]}}})")
+                             .partitions.at(0);
+  CHECK((open.default_walltime == 93630 && open.qos.empty() && open.accounts.empty()));
 }
 
 TEST_CASE("a slip in a site file is named, with its line")
@@ -170,10 +204,20 @@ TEST_CASE("a slip in a site file is named, with its line")
       {R"("limits": [{"users": "ann"}])", "limits nothing"},
       {R"("limits": [{"running_jobs": -1}])", "-1"},
       {R"("accounts": {"a": {"parent": "b"}})", "unknown account 'b'"},
+      {R"("partitions": {"p": {"max_walltime": "1:30"}})", "'1:30'"},
+      {R"("slurm": {"bf_window": 60, "BF_WINDOW": 5})", "given twice"},
       {R"("format_version": 2)", "reads up to 1"},
       {R"("format_version": "1")", "format_version is not a number"},
   }));
   CHECK_THROWS_WITH(site_of("{\n" + text + "}"), Contains("site.json:2: ") && Contains(message));
+}
+
+TEST_CASE("an error does not list all of a centre's accounts")
+{
+  std::string accounts = R"("lost": {"parent": "nobody"})";
+  for (int number = 0; number < 1000; ++number)
+    accounts += ", \"a" + std::to_string(number) + "\": {}";
+  CHECK_THROWS_WITH(site_of("{\"accounts\": {" + accounts + "}}"), Catch::EndsWith(" and 901 more"));
 }
 
 TEST_CASE("a site's whole numbers may be written with a point")

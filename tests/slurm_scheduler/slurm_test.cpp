@@ -135,7 +135,7 @@ TEST_CASE("priorities")
   Platform platform = machine_of(16);
   platform.clusters[0].cores = 4;
   const Site site{.partitions = {{.name = "batch", .priority = 1}, {.name = "wide", .priority = 4}},
-                  .qos_priorities = {{"normal", 20}, {"high", 100}}};
+                  .qos = {{"normal", {20}}, {"high", {100}}}};
   const auto priority = [&](const char* name, const char* value, const JobRequest& job, Seconds age, double share) {
     SlurmSettings settings = settings_of({{"PriorityWeightAge", "4000"},
                                           {"PriorityMaxAge", "10"},
@@ -171,6 +171,8 @@ TEST_CASE("each parameter moves the starts as it should")
         {"bf_interval=100", {0, 600, 100}},
         {"bf_min_age_reserve=100", {0, 600, 10}},
         {"bf_min_prio_reserve=2", {0, 600, 10}},
+        {"bf_min_prio_reserve=2,PriorityType=basic", {0, 600, 30}},
+        {"bf_max_job_user=1,bf_max_job_assoc=2", {0, 600, 30}},
         {"SchedulerType=sched/builtin", in_order},
         {"bf_interval=-1", in_order},
         {"bf_resolution=400", in_order},
@@ -183,7 +185,7 @@ TEST_CASE("each parameter moves the starts as it should")
       {{{0, 3, 600}, {0, 3, 600}, {0, 4, 600}, {0, 1, 2000}},
        {{"", {0, 600, 1200, 1800}}, {"bf_job_part_count_reserve=1", {0, 600, 2000, 0}}}},
       {{{0, 1, 10}, {0, 3, 600}, {0, 3, 600}, {0, 1, 1000}},
-       {{"", {0, 0, 600, 600}}, {"bf_busy_nodes=yes", {0, 0, 600, 30}}}},
+       {{"", {0, 0, 600, 600}}, {"bf_busy_nodes", {0, 0, 600, 30}}}},
       // The ends at 700 and 1000 fall in one span, which lasts until 90 + 30 x 32.
       {{{0, 1, 60}, {0, 1, 700}, {0, 1, 1000}, {0, 3, 600}, {0, 1, 800}},
        {{"", {0, 0, 0, 800, 0}}, {"bf_window_linear=10", {0, 0, 0, 700, 1000}}}},
@@ -290,6 +292,8 @@ TEST_CASE("a setting without effect is reported")
            {"PriorityWeightQOS=1", "PriorityWeightQOS has no effect"},
            {"PriorityWeightPartition=1", "PriorityWeightPartition has no effect"},
            {"PriorityWeightAge=1,PriorityType=basic", "priority/basic"},
+           {"bf_min_prio_reserve=2,PriorityType=basic", "bf_min_prio_reserve has no effect"},
+           {"bf_max_job_user=1,bf_max_job_assoc=2", "bf_max_job_user has no effect"},
            {"PriorityCalcPeriod=1", "PriorityCalcPeriod has no effect"},
            {"PriorityWeightAge=1,PriorityFlags=NO_FAIR_TREE", "PriorityFlags has no effect"},
            {"sched_interval=-1,partition_job_depth=1", "there is no main pass"},
@@ -301,7 +305,7 @@ TEST_CASE("a setting without effect is reported")
 
 TEST_CASE("a name that the site lacks is reported where it changes a priority")
 {
-  const Site site{.accounts = {{"physics"}}, .qos_priorities = {{"high", 1}}};
+  const Site site{.accounts = {{"physics"}}, .qos = {{"high", {1}}}};
   Workload workload = workload_of({{0, 1, 1}});
   const auto warns = [&](const char* parameters) {
     return has_warning(run(workload, parameters, {.site = site}), "slurm: some jobs");

@@ -20,7 +20,9 @@ public:
     for (const Partition& partition : site.partitions)
       partitions_.emplace(partition.name, partition.priority);
     partitions_ = weighted(partitions_, settings.partition_weight, settings.raw_partition);
-    qos_ = weighted(site.qos_priorities, settings.qos_weight, settings.raw_qos);
+    for (const auto& [name, qos] : site.qos)
+      qos_.emplace(name, qos.priority);
+    qos_ = weighted(qos_, settings.qos_weight, settings.raw_qos);
   }
 
   /// Those of size, partition and QOS, which do not change while it waits.

@@ -84,10 +84,13 @@ private:
   {
     read_settings(view.site().slurm);
     warn_of_idle_settings(view);
+    // Basic priorities count down from 0xffff0000 (job_mgr.c), so they are above any threshold in use.
     if (!settings_.is_multifactor)
-      for (double* weight : {&settings_.age_weight, &settings_.size_weight, &settings_.share_weight,
-                             &settings_.partition_weight, &settings_.qos_weight})
-        *weight = 0;
+      for (double* idle : {&settings_.age_weight, &settings_.size_weight, &settings_.share_weight,
+                           &settings_.partition_weight, &settings_.qos_weight, &settings_.bf_min_priority})
+        *idle = 0;
+    if (settings_.bf_max_of_association > 0) // As in `_load_config` of backfill.c.
+      settings_.bf_max_of_user = 0;
     queue_.emplace(settings_, view.platform(), view.site());
     for (const Account& account : view.site().accounts)
       accounts_.insert(account.name);
@@ -104,10 +107,12 @@ private:
     if (!set.is_multifactor) {
       if (set.age_weight + set.size_weight + set.share_weight + set.partition_weight + set.qos_weight > 0)
         warn("a weight", "PriorityType is priority/basic");
+      if (set.bf_min_priority > 0)
+        warn("bf_min_prio_reserve", "PriorityType is priority/basic");
     } else {
       if (set.partition_weight > 0 && view.site().partitions.size() < 2)
         warn("PriorityWeightPartition", "it needs a site with several partitions");
-      if (set.qos_weight > 0 && view.site().qos_priorities.empty())
+      if (set.qos_weight > 0 && view.site().qos.empty())
         warn("PriorityWeightQOS", "it needs a site that gives a QOS a priority");
     }
     const auto needs = [&](const std::string& name, double weight, const char* reason) {
@@ -129,6 +134,8 @@ private:
          {"default_queue_depth", "partition_job_depth", "sched_max_job_start", "batch_sched_delay", "Epilog"})
       if (given_.contains(name) && set.sched_interval == never)
         warn(name, "there is no main pass");
+    if (set.bf_max_of_user > 0 && set.bf_max_of_association > 0)
+      warn("bf_max_job_user", "bf_max_job_assoc takes its place");
     if (given_.contains("defer") && !set.has_epilog)
       warn("defer", "it needs an Epilog");
     for (const auto& [name, value] : given_)
@@ -143,8 +150,7 @@ private:
       view.warn("slurm: PriorityWeightFairshare cannot tell apart the jobs that have neither user nor account");
     if (settings_.share_weight > 0 && !job.account.empty() && !accounts_.empty() && !accounts_.contains(job.account))
       view.warn("slurm: some jobs name an account that the site does not list; each gets one share, at the top");
-    if (const auto& known = view.site().qos_priorities;
-        settings_.qos_weight > 0 && !known.empty() && !known.contains(job.qos))
+    if (const auto& known = view.site().qos; settings_.qos_weight > 0 && !known.empty() && !known.contains(job.qos))
       view.warn("slurm: some jobs have no QOS to which the site gives a priority, so theirs is 0");
   }
 

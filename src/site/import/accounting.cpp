@@ -15,28 +15,29 @@ struct BoundColumn {
   std::string_view name;
   Per per;
   std::string_view prefix;
-  std::string_view resource; ///< Empty if the cell lists them, as in "cpu=8,node=2".
+  std::string_view resource;       ///< Empty if the cell lists them, as in "cpu=8,node=2".
+  std::string_view long_name = {}; ///< By which sacctmgr sets it.
 };
 
 constexpr BoundColumn bound_columns[]{
-    {"MinTRES", Per::job, "min_", ""},
-    {"MinCPUs", Per::job, "min_", "cpu"},
-    {"MaxTRES", Per::job, "max_", ""},
-    {"MaxCPUs", Per::job, "max_", "cpu"},
-    {"MaxNodes", Per::job, "max_", "node"},
-    {"MaxWall", Per::job, "max_", "walltime"},
+    {"MinTRES", Per::job, "min_", "", "MinTRESPerJob"},
+    {"MinCPUs", Per::job, "min_", "cpu", "MinCPUsPerJob"},
+    {"MaxTRES", Per::job, "max_", "", "MaxTRESPerJob"},
+    {"MaxCPUs", Per::job, "max_", "cpu", "MaxCPUsPerJob"},
+    {"MaxNodes", Per::job, "max_", "node", "MaxNodesPerJob"},
+    {"MaxWall", Per::job, "max_", "walltime", "MaxWallDurationPerJob"},
     {"GrpTRES", Per::all, "running_", ""},
     {"GrpCPUs", Per::all, "running_", "cpu"},
     {"GrpNodes", Per::all, "running_", "node"},
-    {"GrpMem", Per::all, "running_", "mem"},
+    {"GrpMem", Per::all, "running_", "mem", "GrpMemory"},
     {"GrpJobs", Per::all, "running_", "jobs"},
-    {"MaxTRESPU", Per::user, "running_", ""},
-    {"MaxCPUsPU", Per::user, "running_", "cpu"},
-    {"MaxNodesPU", Per::user, "running_", "node"},
-    {"MaxJobsPU", Per::user, "running_", "jobs"},
+    {"MaxTRESPU", Per::user, "running_", "", "MaxTRESPerUser"},
+    {"MaxCPUsPU", Per::user, "running_", "cpu", "MaxCPUsPerUser"},
+    {"MaxNodesPU", Per::user, "running_", "node", "MaxNodesPerUser"},
+    {"MaxJobsPU", Per::user, "running_", "jobs", "MaxJobsPerUser"},
     {"MaxJobs", Per::user, "running_", "jobs"},
-    {"MaxTRESPA", Per::account, "running_", ""},
-    {"MaxJobsPA", Per::account, "running_", "jobs"},
+    {"MaxTRESPA", Per::account, "running_", "", "MaxTRESPerAccount"},
+    {"MaxJobsPA", Per::account, "running_", "jobs", "MaxJobsPerAccount"},
 };
 
 /// Columns between blanks, and what is lost with them.
@@ -61,7 +62,7 @@ std::vector<ColumnSpec> column_specs()
        split_words("Name Priority Flags Preempt UsageFactor Cluster Account User Partition"))
     specs.push_back({name});
   for (const BoundColumn& column : bound_columns)
-    specs.push_back({column.name});
+    specs.push_back({column.name, CellKind::text, column.long_name});
   for (const auto& [names, remark] : lost_limits)
     for (const std::string_view name : split_words(names))
       specs.push_back({name});
@@ -76,6 +77,10 @@ public:
     for (std::size_t column = 0; column < specs_.size(); ++column)
       if (table_.has(column))
         columns_[specs_[column].name] = column;
+    for (std::size_t index = 0; index < table_.header().size(); ++index)
+      if (const std::string key = column_key(table_.header()[index]);
+          !names_.match(key) && (key.starts_with("max") || key.starts_with("min") || key.starts_with("grp")))
+        unknown_limits_.push_back(index);
     for (const std::string_view name : needed)
       if (!has(name))
         table_.fail_for_lack_of(name, fmt::format("; is this the output of 'sacctmgr --parsable2 show {}'?", entity));
@@ -107,6 +112,9 @@ public:
       for (const std::string_view name : split_words(names))
         if (!text(name).empty() && is_kept(name, is_enforced, findings))
           findings.lost.add(cell(name), remark);
+    for (const std::size_t index : unknown_limits_)
+      if (const std::string value(trim(table_.row()[index])); !value.empty())
+        findings.lost.add({table_.header()[index], value, place()}, "no limit of this name is modelled");
     return bounds;
   }
 
@@ -155,6 +163,7 @@ private:
   ColumnNames names_;
   Table table_;
   std::map<std::string_view, std::size_t> columns_;
+  std::vector<std::size_t> unknown_limits_; ///< Positions in the file.
   std::size_t rows_ = 0;
 };
 

@@ -155,9 +155,10 @@ public:
   {
     const std::string key = lower_case(setting.key);
     const auto found = keys_.find({section, key});
-    if (section == global && key == "epilog" && !setting.value.empty()) // The scheduler takes only that there is one.
+    if (section == global && key == "epilog" && !setting.value.empty()) {
       findings_.lost.add(setting, found->second->loss);
-    if (section == global && key == "schedulerparameters")
+      carry({parameters_.at(key), "yes", setting.place}, false); // The scheduler takes only that there is one.
+    } else if (section == global && key == "schedulerparameters")
       add_options(setting);
     else if (section == global && key == "priorityflags")
       add_flags(setting);
@@ -207,6 +208,24 @@ private:
       slurm.push_back(setting);
   }
 
+  /// Slurm reads the digits at the start of a value, and keeps the default if they are past the maxima of backfill.c.
+  void add_option(Setting option)
+  {
+    static const std::map<std::string, double> maxima{
+        {"bf_interval", 10'800},          {"bf_resolution", 3600},      {"bf_window", 43'200},
+        {"bf_max_job_test", 1e6},         {"bf_max_job_start", 10'000}, {"bf_job_part_count_reserve", 100'000},
+        {"bf_min_age_reserve", 2'592'000}};
+    const std::string digits = option.value.substr(0, option.value.find_first_not_of("0123456789"));
+    if (!digits.empty() && digits != option.value) {
+      findings_.assumed.add(option, "read as " + digits + ", as Slurm does");
+      option.value = digits;
+    }
+    if (const auto most = maxima.find(option.key); most != maxima.end() && to_number(digits) > most->second)
+      findings_.assumed.add(option, "the default holds, as it does in Slurm above " + format_number(most->second));
+    else
+      carry(option, true);
+  }
+
   void add_options(const Setting& list)
   {
     for (std::string& option : items_of(list.value)) {
@@ -214,7 +233,7 @@ private:
       const std::size_t equals = option.find('=');
       const std::string name = option.substr(0, equals);
       if (options_.contains(name))
-        carry({name, equals == option.npos ? "yes" : option.substr(equals + 1), list.place}, true);
+        add_option({name, equals == option.npos ? "yes" : option.substr(equals + 1), list.place});
       else if (is_among(inert_options, name))
         ++findings_.inert;
       else

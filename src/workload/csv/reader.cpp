@@ -125,7 +125,8 @@ private:
     job.id = table_.has(job_id) ? std::string(table_.text(job_id)) : std::to_string(records_);
     if (job.id.empty())
       table_.fail(job_id, "is empty; every job needs an id");
-    if (!is_one_of(table_.text(walltime), {"unlimited", "partition_limit", "infinite"}))
+    job.asks_longest_walltime = is_one_of(table_.text(walltime), {"unlimited", "partition_limit", "infinite"});
+    if (!job.asks_longest_walltime)
       if (const Seconds limit = seconds(walltime).value_or(0); limit > 0)
         job.walltime = limit;
     job.memory = read_memory(job);

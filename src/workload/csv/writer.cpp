@@ -37,7 +37,7 @@ Cell cell_of(const Job& job, std::size_t column)
     case memory:
       return unless_zero(job.memory);
     case walltime:
-      return job.walltime;
+      return job.walltime == never && job.asks_longest_walltime ? Cell("UNLIMITED") : job.walltime;
     case user:
       return job.user.text();
     case account:

@@ -221,7 +221,9 @@ void RecordReader::set_times(Job& job, const Timeline& times)
 {
   if (const Seconds limit = duration(limit_).value_or(0); limit > 0)
     job.walltime = limit;
-  else if (is_word(text(limit_), "partition_limit"))
+  const bool has_partitions_limit = is_word(text(limit_), "partition_limit");
+  job.asks_longest_walltime = has_partitions_limit || is_word(text(limit_), "unlimited");
+  if (has_partitions_limit)
     jobs_.note("with the partition's time limit, which sacct does not give, and so with no walltime");
   job.runtime = *times.runtime;
   job.submit = times.submit ? *times.submit : *times.eligible;
