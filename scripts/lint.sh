@@ -2,19 +2,19 @@
 # Checks the format and lints all code. Run scripts/test.sh first: clang-tidy reads its compile commands.
 source "$(dirname "$0")/common.sh"
 
-install_packages git clang-format-19 clang-tidy-19 python3-dev python3-venv
+install_packages git clang-format-22 clang-tidy-22 python3-dev python3-venv
 tools=build/lint
 [ -x $tools/bin/pip ] || /usr/bin/python3 -m venv $tools
 $tools/bin/pip install --quiet 'ruff==0.8.*' 'mypy==1.13.*' 'numpy==2.2.*' 'gymnasium==1.*' 'pybind11==3.*'
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
-files '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.cpp' '*.hpp' | xargs -0 clang-format-22 --dry-run --Werror
 $tools/bin/ruff format --check .
 $tools/bin/ruff check .
 files '*.py' '*.pyi' ':!tests' ':!python/tests' | xargs -0 $tools/bin/mypy --strict
 
 tidy() {
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p "$1" --quiet --extra-arg=-Wno-error \
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p "$1" --quiet --extra-arg=-Wno-error \
     --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 }
 # The extension is configured only for its compile commands.
