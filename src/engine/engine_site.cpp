@@ -102,7 +102,7 @@ void Engine::warn_of_site()
     warn(fmt::format("{} more rejected by the site's rules; jobs.csv gives the reasons", with_commas(others)));
   if (with_default_walltime_ > 0)
     warn(count_of(with_default_walltime_, "job") + " without a walltime got the site's default, or its longest" +
-         (past_default_walltime_ > 0 ? "; that is less than the runtime of " + with_commas(past_default_walltime_)
+         (past_default_walltime_ > 0 ? "; that is less than the runtime of " + count_of(past_default_walltime_, "job")
                                      : ""));
   if (without_walltime_ > 0)
     warn(missing_walltimes_warning(without_walltime_));

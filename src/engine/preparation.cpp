@@ -34,10 +34,14 @@ void warn_of_thin_warm_up(Workload& workload, Seconds warm_up)
 {
   if (workload.jobs.empty() || warm_up <= 0)
     return;
-  const auto [first, last] = std::ranges::minmax_element(workload.jobs, {}, &Job::submit);
-  const Seconds end = first->submit + warm_up;
-  const std::size_t jobs = std::ranges::count_if(workload.jobs, [&](const Job& job) { return job.submit < end; });
-  const double usual = static_cast<double>(workload.jobs.size()) * warm_up / (last->submit - first->submit);
+  std::vector<Seconds> submissions(workload.jobs.size());
+  std::ranges::transform(workload.jobs, submissions.begin(), &Job::submit);
+  std::ranges::sort(submissions);
+  const std::size_t jobs = std::ranges::lower_bound(submissions, submissions.front() + warm_up) - submissions.begin();
+  // Between the quartiles, which stragglers do not move.
+  const std::size_t quarter = submissions.size() / 4;
+  const Seconds middle = submissions[3 * quarter] - submissions[quarter];
+  const double usual = 2.0 * static_cast<double>(quarter) * std::min(warm_up / middle, 1.0);
   if (10.0 * static_cast<double>(jobs) < usual)
     workload.warnings.push_back("the warm-up holds only " + count_of(jobs, "job") +
                                 ", under a tenth of the trace's usual rate: it counts from the first submission, so "

@@ -154,7 +154,8 @@ SweepSpec::Point SweepSpec::point(std::size_t index) const
       const std::string option = varied_[column].substr(0, dot);
       Parts has = parts_of(option, point.run.all(option));
       if (const auto found = find_part(has, varied_[column].substr(dot + 1)); found != has.end())
-        point.labels[column] = trim(std::string_view(*found).substr(found->find('=') + 1));
+        point.labels[column] =
+            found->find('=') == std::string::npos ? "yes" : trim(std::string_view(*found).substr(found->find('=') + 1));
     }
   return point;
 }

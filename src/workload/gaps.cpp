@@ -42,6 +42,13 @@ Seconds last_deadline(std::span<const Stay> stays, Seconds time)
   return deadline;
 }
 
+/// `reaching` has the stays so far that no later one outlasts by its deadline, so their deadlines fall.
+Seconds longest_notice(const std::vector<Stay>& reaching, Seconds begin)
+{
+  const auto after = std::ranges::partition_point(reaching, [&](const Stay& stay) { return stay.deadline > begin; });
+  return after == reaching.begin() ? never : std::max(begin - (after - 1)->start - 1, 0.0);
+}
+
 } // namespace
 
 std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
@@ -58,6 +65,7 @@ std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
 
   Gaps gaps{least};
   Seconds last_end = stays[0].start;
+  std::vector<Stay> reaching;
   std::size_t first = 0; // Since the last gap: what an outage cut short says nothing of the next one.
   for (std::size_t i = 0; i < stays.size(); ++i) {
     const Seconds end = stays[i].start;
@@ -66,14 +74,19 @@ std::optional<Gaps> find_gaps(const Workload& workload, Seconds least)
       gap.waiting = std::ranges::lower_bound(submissions, end) - submissions.begin() - i;
       // Jobs end before their walltimes, so announced maintenance begins a little after the last end.
       if (const Seconds deadline = last_deadline(std::span(stays).subspan(first, i - first), last_end);
-          deadline <= begin + gap.length() / 2)
+          deadline <= begin + gap.length() / 2) {
         gap.drained = std::max(begin, deadline);
+        gap.notice = longest_notice(reaching, gap.drained);
+      }
     } else if (end - last_end > least) {
       gaps.idle.push_back({last_end, end});
     }
     if (end - last_end > least)
       first = i;
     last_end = std::max(last_end, stays[i].end);
+    while (!reaching.empty() && reaching.back().deadline <= stays[i].deadline)
+      reaching.pop_back();
+    reaching.push_back(stays[i]);
   }
 
   const std::size_t unknown =
@@ -95,12 +108,12 @@ void write_events(const Gaps& gaps, Seconds unix_origin, Output& output)
   // The reader takes late times for Unix seconds, even where the trace's own clock has run that long.
   const Seconds shift = !gaps.outages.empty() && gaps.outages.back().end >= earliest_unix_time ? unix_origin : 0;
   CsvWriter csv(output);
-  csv.row({"time", "event", "nodes", "end"});
+  csv.row({"time", "event", "nodes", "end", "notice"});
   for (const Gap& gap : gaps.outages) {
     // The recorded runtimes already show what a failure cut short. A drain comes as suddenly, but cuts nothing again.
     const bool is_announced = gap.drained != never;
     csv.number((is_announced ? gap.drained : gap.begin) + shift).plain(is_announced ? "maintenance" : "drain");
-    csv.plain("all").number(gap.end + shift).end_row();
+    csv.plain("all").number(gap.end + shift).number(gap.notice).end_row();
   }
 }
 

@@ -13,6 +13,8 @@ struct Gap {
   std::size_t waiting = 0; ///< Jobs that waited at its end.
   /// If the machine drained towards it: from when no job could have run by its walltime. Otherwise `never`.
   Seconds drained = never;
+  /// How long before that it can have been known: no job whose walltime reaches into it began later.
+  Seconds notice = never;
 
   Seconds length() const { return end - begin; }
 };

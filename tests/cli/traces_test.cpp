@@ -90,13 +90,13 @@ TEST_CASE("inspect tells outages from idle gaps, and a replay with them restarts
                               Contains("from 100 s, with 1 job waiting\n drained towards 2\n sudden 1\n") &&
                               Contains("Idle gaps 1 of over 8.33 min, 15 min in all\n"));
   CHECK(read_file(folder / "e.csv") ==
-        "time,event,nodes,end\n150,maintenance,all,1000\n1100,drain,all,2000\n3400,maintenance,all,4000\n");
+        "time,event,nodes,end,notice\n150,maintenance,all,1000,\n1100,drain,all,2000,\n3400,maintenance,all,4000,\n");
   // Job 3 now starts at once, and runs on through the sudden outage.
   REQUIRE(shell(folder, run + "t.csv --events e.csv --out r").status == 0);
   CHECK_THAT(read_file(folder / "r/summary.json"), Contains("\"jobs_restarted\": 0"));
   CHECK(shell(folder, "cut -d, -f9 r/jobs.csv | xargs").out == "starting_time 0 1000 1050 1000 2990 4000\n");
 
-  CHECK(shell(folder, "clustersim inspect t.csv --outages -").out == "time,event,nodes,end\n");
+  CHECK(shell(folder, "clustersim inspect t.csv --outages -").out == "time,event,nodes,end,notice\n");
   CHECK_THAT(shell(folder, "clustersim inspect t.csv --min-outage 500s --first 2").err,
              Contains("4 jobs that the sel"));
   for (const auto& [arguments, message] : {std::pair{"t.csv --outages ./t.csv", "would replace the trace"},
@@ -113,7 +113,11 @@ TEST_CASE("a long walltime of days before does not make an outage sudden")
   const Scratch folder;
   folder.write("t.csv", "submit,wait,runtime,walltime,nodes\n0,0,60,30d,1\n0,0,2d,2d,1\n1d,2d,60,60,1\n");
   CHECK(shell(folder, "clustersim inspect t.csv --outages -").out ==
-        "time,event,nodes,end\n172800,maintenance,all,259200\n");
+        "time,event,nodes,end,notice\n172800,maintenance,all,259200,172799\n");
+  // It is announced only once the first job has begun, which it would hold back.
+  REQUIRE(shell(folder, "clustersim inspect t.csv --outages e.csv && clustersim run theta t.csv --events e.csv --out r")
+              .status == 0);
+  CHECK(shell(folder, "cut -d, -f9 r/jobs.csv | xargs").out == "starting_time 0 0 86400\n");
 }
 
 TEST_CASE("inspect warns that a job which had not ended at the export may fill an outage")

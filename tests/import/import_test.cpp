@@ -254,9 +254,12 @@ TEST_CASE("an Epilog goes to the scheduler, and its duration is listed as lost")
 TEST_CASE("an option gets the value that Slurm would give it")
 {
   const Imported imported(
-      "SchedulerParameters=bf_window=7-00:00:00,bf_resolution=3601,bf_interval=10800,sched_interval=-1\n" + plain);
+      "SchedulerParameters=bf_window=7-00:00:00,bf_resolution=3601,bf_interval=10800,sched_interval=-1,bf_resolution=5,"
+      "defer=0\n" +
+      plain);
   CHECK(imported.site.slurm ==
-        std::map<std::string, std::string>{{"bf_window", "7"}, {"bf_interval", "10800"}, {"sched_interval", "-1"}});
+        std::map<std::string, std::string>{
+            {"bf_window", "7"}, {"bf_interval", "10800"}, {"sched_interval", "-1"}, {"defer", "yes"}});
   CHECK_THAT(imported.report, Contains("read as 7") && Contains("'bf_resolution=3601': the default holds"));
 }
 

@@ -104,7 +104,8 @@ TEST_CASE("jobs go to the first partition that can take them, or are rejected wi
   CHECK(results.summary.jobs_rejected == 4);
   CHECK(has_warning(results, "1 job rejected: it has the account 'free'"));
   CHECK(has_warning(
-      results, "2 jobs without a walltime got the site's default, or its longest; that is less than the runtime of 2"));
+      results,
+      "2 jobs without a walltime got the site's default, or its longest; that is less than the runtime of 2 jobs"));
 }
 
 TEST_CASE("a job that asked for no time limit gets the longest, and not the default")
@@ -125,6 +126,7 @@ TEST_CASE("a job that asked for no time limit gets the longest, and not the defa
   CHECK(results.jobs[0].execution == 100);
   CHECK(results.jobs[1].execution == 80);
   CHECK(results.jobs[2].execution == 10);
+  CHECK_THAT(shell(folder, "clustersim convert jobs.txt jobs.swf").err, Contains("UNLIMITED walltimes"));
 }
 
 TEST_CASE("a limit on what no job asks for gets a warning")

@@ -68,6 +68,13 @@ TEST_CASE("cases pair options, and null leaves one out")
   CHECK(study.column("out/results.csv", "makespan_s") == Cells{"100", "100", "150", "100"});
 }
 
+TEST_CASE("a switch without a value is labelled yes")
+{
+  const Study study(R"("cases": [{"scheduler": "slurm:defer"}, {"scheduler": "slurm", "scheduler.defer": "no"}])");
+  REQUIRE(shell(study, sweep).status == 0);
+  CHECK(study.column("out/results.csv", "scheduler.defer") == Cells{"yes", "no"});
+}
+
 TEST_CASE("what is varied wins over what is fixed, and a label says what ran")
 {
   // With a depth of 0 nothing is backfilled, and the makespan is 180 s instead of 150 s.

@@ -70,11 +70,11 @@ TEST_CASE("warm-up and cool-down are left out of the figures")
 
 TEST_CASE("a warm-up that is spent on a straggler gets a warning")
 {
-  // The usual rate is 101 jobs in 1,100 s, or 18 in the warm-up.
+  // At the usual rate of a job a second, the warm-up would hold 20.
   std::vector<JobSpec> jobs{{0, 1, 1}};
   for (int submit = 1001; submit <= 1100; ++submit)
     jobs.push_back({1.0 * submit, 1, 1});
-  CHECK(has_warning(simulate(machine_of(2), workload_of(jobs), {.warm_up = 200}), "the warm-up holds only 1 job"));
+  CHECK(has_warning(simulate(machine_of(2), workload_of(jobs), {.warm_up = 20}), "the warm-up holds only 1 job"));
   jobs.erase(jobs.begin());
   CHECK_FALSE(has_warning(simulate(machine_of(2), workload_of(jobs), {.warm_up = 20}), "warm-up"));
 }

@@ -204,8 +204,7 @@ private:
       findings_.lost.add(setting, "the default holds, since the slurm scheduler refuses " + std::string(error.what()));
       return;
     }
-    if (std::ranges::count(slurm, setting.key, &Setting::key) == 0) // Of two options, Slurm finds the first.
-      slurm.push_back(setting);
+    slurm.push_back(setting);
   }
 
   /// Slurm reads the digits at the start of a value, and keeps the default if they are past the maxima of backfill.c.
@@ -215,6 +214,12 @@ private:
         {"bf_interval", 10'800},          {"bf_resolution", 3600},      {"bf_window", 43'200},
         {"bf_max_job_test", 1e6},         {"bf_max_job_start", 10'000}, {"bf_job_part_count_reserve", 100'000},
         {"bf_min_age_reserve", 2'592'000}};
+    if (!seen_options_.insert(option.key).second) // Of two, Slurm finds the first.
+      return;
+    if ((option.key == "defer" || option.key == "bf_busy_nodes") && option.value != "yes") {
+      findings_.assumed.add(option, "read as yes, since Slurm looks only for the word");
+      option.value = "yes";
+    }
     const std::string digits = option.value.substr(0, option.value.find_first_not_of("0123456789"));
     if (!digits.empty() && digits != option.value) {
       findings_.assumed.add(option, "read as " + digits + ", as Slurm does");
@@ -256,6 +261,7 @@ private:
   }
 
   Findings& findings_;
+  std::set<std::string> seen_options_;
   std::map<std::pair<Section, std::string>, const Keys*> keys_;
   std::map<Section, std::vector<std::string>> names_;
   std::map<std::string, std::string> parameters_; ///< The scheduler's spelling, by the name in lower case.

@@ -119,6 +119,7 @@ std::vector<std::string> swf_losses(const Workload& workload)
   check("priorities", [](const Job& job) { return job.priority != 0; });
   check("QOS", [](const Job& job) { return !job.qos.empty(); });
   check("applications", [](const Job& job) { return !job.app.empty(); });
+  check("UNLIMITED walltimes, as against missing ones", [](const Job& job) { return job.asks_longest_walltime; });
   check("other columns", [](const Job& job) {
     return std::ranges::any_of(job.fields.names(), [](const Fields::Name& name) {
       return std::ranges::count(field_names, name.text) == 0 && !name.text.starts_with("column_");
