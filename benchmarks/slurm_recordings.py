@@ -10,8 +10,8 @@ from pathlib import Path
 from measure import clustersim
 
 RECORDINGS = Path(__file__).resolve().parent.parent / "tests" / "cases" / "slurm"
-# Slurm's cycles count from the start of its controller, which the records do not give. Shifting all jobs stands for it.
-SHIFTS_S = range(0, 60, 2)
+# Takes a job's end from just before a pass in the same second to just after it.
+MOMENT_S = 0.05
 
 Jobs = list[dict[str, str]]
 
@@ -23,12 +23,12 @@ def rank_correlation(left: list[float], right: list[float]) -> float:
     return statistics.correlation(ranks(left), ranks(right))
 
 
-def replay(centre: Path, jobs: Jobs, scheduler: str, shift: int = 0) -> list[float]:
+def replay(centre: Path, jobs: Jobs, scheduler: str, added_runtime: float = 0) -> list[float]:
     """The waits."""
     with (centre / "jobs.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, list(jobs[0]))
         writer.writeheader()
-        writer.writerows(job | {"submit": float(job["submit"]) + shift} for job in jobs)
+        writer.writerows(job | {"runtime": float(job["runtime"]) + added_runtime} for job in jobs)
     options: list[str | Path] = ["--site", centre / "site.json", "--scheduler", scheduler, "--out", centre / "out"]
     clustersim("run", centre / "platform.xml", centre / "jobs.csv", *options)
     with (centre / "out" / "jobs.csv").open(newline="") as file:
@@ -36,39 +36,47 @@ def replay(centre: Path, jobs: Jobs, scheduler: str, shift: int = 0) -> list[flo
     return [waits[job["job_id"]] for job in jobs]
 
 
-def row(centre: Path, trace: Path) -> list[str]:
-    jobs = list(csv.DictReader(clustersim("convert", trace).splitlines()))
-    recorded = [float(job["recorded_wait"]) for job in jobs]
+def row(centre: Path, traces: list[Path]) -> list[str]:
+    """Of the recordings of one workload."""
+    runs = [list(csv.DictReader(clustersim("convert", trace).splitlines())) for trace in traces]
+    recorded = [[float(job["recorded_wait"]) for job in jobs] for jobs in runs]
+    slurm, easy = ([replay(centre, jobs, scheduler) for jobs in runs] for scheduler in ("slurm", "easy"))
+    later = [replay(centre, jobs, "slurm", MOMENT_S) for jobs in runs]
 
-    def error(waits: list[float]) -> float:
-        return sum(waits) / sum(recorded) - 1
+    def error(waits: list[list[float]]) -> str:
+        return f"{sum(map(sum, waits)) / sum(map(sum, recorded)) - 1:+.1%}"
 
-    def order(*two: list[float]) -> float:
-        left, right = ([float(job["submit"]) + wait for job, wait in zip(jobs, waits, strict=True)] for waits in two)
-        return rank_correlation(left, right)
+    def starts(waits: list[list[float]]) -> list[list[float]]:
+        return [
+            [float(job["submit"]) + wait for job, wait in zip(jobs, of_run, strict=True)]
+            for jobs, of_run in zip(runs, waits, strict=True)
+        ]
 
-    shifted = [replay(centre, jobs, "slurm", shift) for shift in SHIFTS_S]
-    easy = replay(centre, jobs, "easy")
+    def order(waits: list[list[float]]) -> str:
+        return f"{statistics.mean(map(rank_correlation, starts(waits), starts(recorded))):.2f}"
+
+    means = [statistics.mean(waits) for waits in recorded]
+    errors = [statistics.mean(waits) / mean - 1 for waits, mean in zip(slurm, means, strict=True)]
     return [
-        f"{trace.parent.name} {trace.stem.removeprefix('jobs-')}",
-        f"{statistics.mean(recorded):.1f}",
-        f"{error(shifted[0]):+.1%}",
-        f"{order(shifted[0], recorded):.3f}",
-        f"{min(map(error, shifted)):+.0%} to {max(map(error, shifted)):+.0%}",
-        f"{statistics.mean(itertools.starmap(order, itertools.combinations(shifted, 2))):.2f}",
-        f"{error(easy):+.0%}",
-        f"{order(easy, recorded):.2f}",
+        f"{statistics.mean(means):.0f} ({min(means):.0f} to {max(means):.0f})",
+        f"{statistics.mean(itertools.starmap(rank_correlation, itertools.combinations(starts(recorded), 2))):.2f}",
+        f"{error(slurm)} ({min(errors):+.0%} to {max(errors):+.0%})",
+        order(slurm),
+        error(later),
+        error(easy),
+        order(easy),
     ]
 
 
 def main() -> None:
-    print("| Recording | Mean wait, s | Error | Order | Shifted: error | Order with itself | easy: error | Order |")
+    print("| Workload | Mean wait, s | Order with itself | Error | Order | Error if later | easy: error | Order |")
     for folder in (RECORDINGS / "nodes", RECORDINGS / "cores"):
         with tempfile.TemporaryDirectory() as centre:
             listings: list[str | Path] = ["--qos", folder / "qos.txt", "--associations", folder / "associations.txt"]
             clustersim("import", folder / "slurm.conf", *listings, "--out", centre)
-            for trace in sorted(folder.glob("jobs-*.txt")):
-                print("|", " | ".join(row(Path(centre), trace)), "|")
+            for seed in range(1, 6):
+                traces = [folder / f"jobs-{seed}.txt", *sorted(folder.glob(f"repeats/jobs-{seed}-*"))]
+                print(f"| {folder.name} {seed} |", " | ".join(row(Path(centre), traces)), "|")
 
 
 if __name__ == "__main__":

@@ -43,14 +43,13 @@ struct Replay {
   double error() const { return std::abs(wait / recorded_wait - 1); }
 };
 
-Replay replay(const std::string& kind, int seed, const char* scheduler)
+Replay replay(const std::filesystem::path& folder, const std::filesystem::path& trace, const char* scheduler)
 {
-  const std::filesystem::path folder = source_file("tests/cases/slurm/" + kind);
   const Scratch centre;
   import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt"}, centre.path());
   const Platform platform = read_platform(centre / "platform.xml");
   const Site site = read_site(centre / "site.json", platform.node_count());
-  const Workload workload = read_workload(folder / ("jobs-" + std::to_string(seed) + ".txt"));
+  const Workload workload = read_workload(folder / trace);
   const Results results = simulate(platform, workload, {.scheduler = scheduler, .site = site});
   REQUIRE(results.summary.jobs_completed == 160);
 
@@ -79,23 +78,27 @@ TEST_CASE("a real Slurm's jobs on whole nodes, imported and replayed, wait as lo
 {
   const int seed = GENERATE(1, 2, 3, 4, 5);
   CAPTURE(seed);
-  const Replay slurm = replay("nodes", seed, "slurm");
+  const Replay slurm = replay(source_file("tests/cases/slurm/nodes"), "jobs-" + std::to_string(seed) + ".txt", "slurm");
   CHECK(slurm.error() <= 0.1);
   CHECK(slurm.correlation >= 0.9);
 }
 
-// One such run is too much a matter of luck for those bounds; docs/slurm.md has the figures.
-TEST_CASE("on shared nodes the waits agree in sum, and each run is closer than under easy")
+// Slurm's own mean wait moves by more than a tenth from run to run; docs/slurm.md has the figures.
+TEST_CASE(
+    "over many runs, on whole and on shared nodes, the waits agree in sum and the order is closer than under easy")
 {
+  const std::filesystem::path folder = source_file("tests/cases/slurm") / GENERATE("nodes", "cores");
   Replay sum;
-  for (int seed = 1; seed <= 5; ++seed) {
-    CAPTURE(seed);
-    const Replay slurm = replay("cores", seed, "slurm");
-    const Replay easy = replay("cores", seed, "easy");
-    CHECK(slurm.error() < easy.error());
-    CHECK(slurm.correlation > easy.correlation);
-    sum.wait += slurm.wait;
-    sum.recorded_wait += slurm.recorded_wait;
+  int runs = 0;
+  double of_easy = 0;
+  for (const auto& file : std::filesystem::directory_iterator(folder / "repeats")) {
+    const Replay slurm = replay(folder, file, "slurm");
+    sum = {sum.wait + slurm.wait, sum.recorded_wait + slurm.recorded_wait, sum.correlation + slurm.correlation};
+    of_easy += replay(folder, file, "easy").correlation;
+    ++runs;
   }
+  REQUIRE(runs == 30);
   CHECK(sum.error() <= 0.1);
+  CHECK(sum.correlation / runs >= 0.9);
+  CHECK(sum.correlation > of_easy);
 }
