@@ -144,7 +144,7 @@ void Experiment::measure_loads()
   const auto time_of = [&](const char* name) {
     return settings.has(name) ? std::optional(settings.quantity(name, Dimension::time)) : std::nullopt;
   };
-  TrafficOptions options{.warm_up = time_of("warm-up"),
+  TrafficOptions options{.warmup = time_of("warmup"),
                          .measure = time_of("measure"),
                          .drain = settings.flag("drain"),
                          .seed = settings.seed(),
@@ -206,7 +206,7 @@ void traffic(Settings& settings)
   for (const std::string& router : experiment.routers)
     in_context("--router", [&] { experiment.registry.routers.parse(router); });
   if (settings.has("path") || settings.has("message")) {
-    for (const char* name : {"pattern", "load", "warm-up", "measure", "drain", "counters", "sample"})
+    for (const char* name : {"pattern", "load", "warmup", "measure", "drain", "counters", "sample"})
       if (settings.given(name))
         print_warnings({fmt::format("--{} has no effect: --path and --message use an idle network", name)});
     settings.has("path") ? experiment.trace_paths() : experiment.send_messages();
@@ -229,7 +229,7 @@ Command traffic_command()
        {"pattern", "PATTERN,...", "Where packets go; A+B mixes; see 'clustersim list patterns'", "uniform",
         Option::repeated},
        {"load", "X,...", "Shares of a node link's rate", "0.1,0.3,0.5,0.7", Option::repeated},
-       {"warm-up", "TIME", "Before measuring; by default to suit the network"},
+       {"warmup", "TIME", "Before measuring; by default to suit the network"},
        {"measure", "TIME", "How long to measure; by default to suit the network"},
        {"drain", "", "Then stop injecting, run until the network is empty, and count the packets", "", Option::flag},
        {"counters", "FILE", "Write every port's counters as CSV"},

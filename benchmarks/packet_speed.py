@@ -9,7 +9,7 @@ from pathlib import Path
 from measure import PROGRAM, measure
 
 NODES_1056 = Path(__file__).resolve().parent.parent / "tests" / "cases" / "booksim-1056.xml"
-SHORT = ["--warm-up", "10us", "--measure", "20us"]
+SHORT = ["--warmup", "10us", "--measure", "20us"]
 CASES: list[tuple[str | Path, str, list[str]]] = [
     (NODES_1056, "minimal", []),
     (NODES_1056, "ugal", []),

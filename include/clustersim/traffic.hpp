@@ -12,7 +12,7 @@ struct TrafficOptions {
   std::string pattern = "uniform"; ///< As in "adversarial:offset=2", or a mix: "uniform:weight=3+hot-spot".
   double load = 0.1;               ///< The share of each node link's rate, above 0 and at most 1.
   /// By default these follow from the network's latencies and packet times.
-  std::optional<Seconds> warm_up = {};
+  std::optional<Seconds> warmup = {};
   std::optional<Seconds> measure = {};
   bool drain = false; ///< After measuring, stops injecting and runs until the network is empty.
   std::uint64_t seed = 1;

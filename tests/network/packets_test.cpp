@@ -136,10 +136,10 @@ TEST_CASE("the default window lets the queues of slow links fill")
   // A global link takes 1/9 of what 8 nodes send, so one that is 40 times slower is full at a load of 9 / 8 / 40.
   Platform platform = booksim_72();
   platform.clusters[0].dragonfly->global.bandwidth /= 40;
-  Seconds warm_up = 0;
-  const auto sampler = [&](Seconds now, auto /*ports*/) { warm_up = warm_up > 0 ? warm_up : now; };
+  Seconds warmup = 0;
+  const auto sampler = [&](Seconds now, auto /*ports*/) { warmup = warmup > 0 ? warmup : now; };
   CHECK(!simulate_traffic(platform, {.router = "minimal", .load = 0.9 * 9 / 8 / 40, .sampler = sampler}).saturated);
-  CHECK(warm_up == Approx(300 * 40e-9));
+  CHECK(warmup == Approx(300 * 40e-9));
 }
 
 TEST_CASE("doubtful figures bring a warning, and endless work is refused")

@@ -53,7 +53,7 @@ void TrafficRun::choose_window()
   // Long enough for queues to settle, which takes many crossings and many packets on the slowest link.
   const Ticks crossing = network_.longest_idle_latency();
   const Ticks settling = std::max({to_ticks(4e-6), 30 * crossing, 300 * network_.slowest_packet_time()});
-  begin_ = options_.warm_up ? checked_ticks(*options_.warm_up, "the warm-up", 0) : settling;
+  begin_ = options_.warmup ? checked_ticks(*options_.warmup, "the warm-up", 0) : settling;
   const Ticks length = options_.measure ? checked_ticks(*options_.measure, "the time to measure", 1) : settling / 4 * 5;
   end_ = begin_ + length;
   if (begin_ < 3 * crossing)
@@ -70,7 +70,7 @@ void TrafficRun::choose_window()
 
 void TrafficRun::check_packet_count() const
 {
-  const bool by_default = !options_.warm_up && !options_.measure;
+  const bool by_default = !options_.warmup && !options_.measure;
   const std::uint64_t most = by_default ? limits::packets_by_default : limits::packets;
   const double packets = options_.load * nics_ * static_cast<double>(senders_.size()) * static_cast<double>(end_) /
                          static_cast<double>(network_.packet_time());
