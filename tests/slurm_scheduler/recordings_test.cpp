@@ -43,14 +43,25 @@ struct Replay {
   double error() const { return std::abs(wait / recorded_wait - 1); }
 };
 
-Replay replay(const std::filesystem::path& folder, const std::filesystem::path& trace, const char* scheduler)
+struct Centre {
+  explicit Centre(const std::string& kind) : folder(source_file("tests/cases/slurm/" + kind))
+  {
+    const Scratch out;
+    import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt"}, out.path());
+    platform = read_platform(out / "platform.xml");
+    site = read_site(out / "site.json", platform.node_count());
+  }
+
+  Workload first_run(int seed) const { return read_workload(folder / ("jobs-" + std::to_string(seed) + ".txt")); }
+
+  std::filesystem::path folder;
+  Platform platform;
+  Site site;
+};
+
+Replay replay(const Centre& centre, const Workload& workload, const char* scheduler)
 {
-  const Scratch centre;
-  import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt"}, centre.path());
-  const Platform platform = read_platform(centre / "platform.xml");
-  const Site site = read_site(centre / "site.json", platform.node_count());
-  const Workload workload = read_workload(folder / trace);
-  const Results results = simulate(platform, workload, {.scheduler = scheduler, .site = site});
+  const Results results = simulate(centre.platform, workload, {.scheduler = scheduler, .site = centre.site});
   REQUIRE(results.summary.jobs_completed == 160);
 
   Replay found;
@@ -78,23 +89,43 @@ TEST_CASE("a real Slurm's jobs on whole nodes, imported and replayed, wait as lo
 {
   const int seed = GENERATE(1, 2, 3, 4, 5);
   CAPTURE(seed);
-  const Replay slurm = replay(source_file("tests/cases/slurm/nodes"), "jobs-" + std::to_string(seed) + ".txt", "slurm");
+  const Centre centre("nodes");
+  const Replay slurm = replay(centre, centre.first_run(seed), "slurm");
   CHECK(slurm.error() <= 0.1);
   CHECK(slurm.correlation >= 0.9);
+}
+
+// One such run is too much a matter of luck for those bounds; docs/slurm.md has the figures.
+TEST_CASE("on shared nodes the waits agree in sum, and each run is closer than under easy")
+{
+  const Centre centre("cores");
+  Replay sum;
+  for (int seed = 1; seed <= 5; ++seed) {
+    CAPTURE(seed);
+    const Workload workload = centre.first_run(seed);
+    const Replay slurm = replay(centre, workload, "slurm");
+    const Replay easy = replay(centre, workload, "easy");
+    CHECK(slurm.error() < easy.error());
+    CHECK(slurm.correlation > easy.correlation);
+    sum.wait += slurm.wait;
+    sum.recorded_wait += slurm.recorded_wait;
+  }
+  CHECK(sum.error() <= 0.1);
 }
 
 // Slurm's own mean wait moves by more than a tenth from run to run; docs/slurm.md has the figures.
 TEST_CASE(
     "over many runs, on whole and on shared nodes, the waits agree in sum and the order is closer than under easy")
 {
-  const std::filesystem::path folder = source_file("tests/cases/slurm") / GENERATE("nodes", "cores");
+  const Centre centre(GENERATE("nodes", "cores"));
   Replay sum;
   int runs = 0;
   double of_easy = 0;
-  for (const auto& file : std::filesystem::directory_iterator(folder / "repeats")) {
-    const Replay slurm = replay(folder, file, "slurm");
+  for (const auto& file : std::filesystem::directory_iterator(centre.folder / "repeats")) {
+    const Workload workload = read_workload(file);
+    const Replay slurm = replay(centre, workload, "slurm");
     sum = {sum.wait + slurm.wait, sum.recorded_wait + slurm.recorded_wait, sum.correlation + slurm.correlation};
-    of_easy += replay(folder, file, "easy").correlation;
+    of_easy += replay(centre, workload, "easy").correlation;
     ++runs;
   }
   REQUIRE(runs == 30);
