@@ -32,6 +32,8 @@ public:
   std::span<const Name> names() const;
   /// Empty if the record has no such field or left it blank.
   std::string_view operator[](std::string_view name) const { return find(name, false); }
+  /// A copy in which a field that the record has holds another value.
+  Fields with(std::string_view name, std::string_view value) const;
 
 private:
   friend struct Job;
@@ -39,6 +41,15 @@ private:
 
   Names names_;
   std::string values_; ///< Each followed by a NUL; trailing blanks are left out.
+};
+
+/// What a job holds of a node that it shares with others.
+struct NodePart {
+  int cores = 0;
+  int gpus = 0;
+  Bytes memory = 0; ///< In whole bytes.
+
+  bool operator==(const NodePart&) const = default;
 };
 
 /// What is known of a job when it is submitted: all that a policy may see.
@@ -53,6 +64,8 @@ struct JobRequest {
   bool asks_longest_walltime = false;
   /// Whether its record counts its GPUs, so that a `gpus` of 0 means none.
   bool gpus_known = false;
+  /// Set by a run for a job that gave no `nodes`. It takes any that hold its cores, and `nodes` is the fewest that do.
+  bool is_sized_in_cores = false;
   Bytes memory = 0;    ///< For the whole job; 0 if not known.
   double priority = 0; ///< Higher goes first under `order=priority`.
   Label user;
@@ -62,6 +75,9 @@ struct JobRequest {
   Label app;
   Fields fields;
   Seconds held = 0; ///< For how long before `submit` it was in the real queue, held or deferred. This is no wait.
+  Label constraint = {};  ///< The features that its nodes must have, as for sbatch: "a100&(intel|amd)".
+  Label gpu_type = {};    ///< Any if empty.
+  Label reservation = {}; ///< The advance reservation in which it runs.
 };
 
 /// A request, and what only became known once it had run.

@@ -24,6 +24,8 @@ public:
   static NodeSet range(int first, int last);
   /// The nodes may come in any order.
   static NodeSet of(std::vector<int> nodes);
+  /// So may these, and they may touch or overlap. Throws Error as `range` does.
+  static NodeSet of_ranges(std::vector<Range> ranges);
   /// Reads "0-4 6" or "0-4,6". Throws InputError.
   static NodeSet parse(std::string_view text);
 

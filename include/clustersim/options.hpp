@@ -73,7 +73,7 @@ struct Options {
   std::shared_ptr<Predictor> predictor = {};    ///< For "hybrid", in place of one that is named.
   std::filesystem::path export_iterations = {}; ///< A folder for the iteration times and port counters of "packet".
   Choice<Router> router = "platform";           ///< That name stands for `Cluster::router`.
-  bool share_nodes = false;                     ///< Jobs smaller than a node may share one, by cores, GPUs and memory.
+  bool share_nodes = false;                     ///< Jobs may share their nodes, by cores, GPUs and memory.
   PowerCap power_cap = {};
   Choice<PowerPolicy> power_policy = "uniform";
   Seconds sleep_after = never; ///< A node that has been idle for so long goes to sleep.

@@ -2,6 +2,7 @@
 
 #include <clustersim/diagnostic.hpp>
 #include <clustersim/node_set.hpp>
+#include <clustersim/platform.hpp>
 #include <clustersim/units.hpp>
 
 #include <filesystem>
@@ -36,6 +37,8 @@ struct OutageList {
 /// Reads CSV with the columns `time,event,nodes`, for a machine of `nodes` nodes. Dates that carry no zone are in
 /// `timezone`, or UTC if that is empty. Throws InputError.
 OutageList read_events(const std::filesystem::path& file, int nodes, const std::string& timezone = {});
+/// The same, and the file may give the names of the platform's nodes.
+OutageList read_events(const std::filesystem::path& file, const Platform& platform, const std::string& timezone = {});
 
 /// What becomes of a running job that loses a node.
 enum class OnFailure {

@@ -72,6 +72,12 @@ struct Cluster {
   std::string router = {};            ///< As for `--router`; if it is empty, the usual one of the topology.
   std::string congestion_control = "none";
   std::vector<TrafficClass> traffic_classes = {}; ///< Jobs that name none are in the first.
+  /// Of its nodes in order, as in "n[0-63]". The prop `slurm_names` takes their place.
+  std::string node_names = {};
+  std::vector<Label> features = {};    ///< For the constraints of jobs.
+  std::map<Label, int> gpu_types = {}; ///< How many of a node's GPUs are of each.
+  int weight = 1;                      ///< Jobs take the nodes of the lowest weight first, as in Slurm.
+  Label leaf_switch = {};              ///< Without routers: the switch that its nodes hang on, if that is known.
 };
 
 /// The file system that all nodes share. A rate of 0 is no limit.

@@ -35,8 +35,8 @@ struct JobResult {
   int nodes = 0;
   int cores = 0; ///< That it holds, once it has started.
   int gpus = 0;  ///< That it asked for, or was given from its scaling table.
-  /// Below 1 if it shares a node: its part of the cores or of the GPUs, whichever is larger. While it waits, the least
-  /// that it could take.
+  /// Below 1 if it shares its nodes: its part of the cores or of the GPUs, whichever is larger, as a mean over them.
+  /// While it waits, the least that it could take.
   double share = 1;
   Seconds submit = 0;
   Seconds walltime = never;
@@ -46,7 +46,7 @@ struct JobResult {
   NodeSet allocation;
   Diagnostic reason;             ///< Why it was rejected, or killed before its walltime.
   Label partition;               ///< The one that the site gave it, or else the one that it named.
-  Seconds earlier_execution = 0; ///< Of its attempts before this one.
+  Seconds earlier_execution = 0; ///< Of its attempts before this one, with the time for which it was suspended.
 
   bool ran() const { return finish != never; }
   /// In nodes.
@@ -106,7 +106,7 @@ struct WaitForecast {
 
 /// A job's stay on some nodes, after which it had to start again.
 struct Attempt {
-  enum class End { failure, maintenance, preemption, resize };
+  enum class End { failure, maintenance, preemption, resize, suspension };
 
   JobIndex job = 0;
   End end = End::failure;
@@ -242,6 +242,7 @@ struct Results {
   std::vector<RankResult> ranks = {};           ///< These two are by job, with `Options::rank_results`.
   std::vector<OperationResult> operations = {};
   std::optional<std::vector<RankSpan>> rank_spans = {}; ///< In the order of their ends, with `Options::timeline`.
+  std::vector<std::string> node_names = {};             ///< By number, if the platform has names from Slurm.
 };
 
 /// Writes the files of docs/results.md into `folder`, which is made if need be. Earlier results there are replaced

@@ -31,7 +31,7 @@ struct Constraints {
   bool sharing = false;
   bool limits = false;     ///< The site's limits can hold jobs back although there is room.
   bool gpu_choice = false; ///< The size of a waiting job can change.
-  bool outages = false;    ///< Nodes can fail, be drained or be kept for maintenance.
+  bool outages = false;    ///< Nodes can fail, be drained, or be kept for maintenance or reservations.
   bool power = false;      ///< A power cap can hold jobs back.
 
   bool any() const { return suitability || sharing || limits || gpu_choice || outages || power; }
@@ -42,6 +42,24 @@ struct Leeway {
   Seconds until;      ///< When the reserved job is expected to fit; `never` if no end of a job is enough.
   double nodes;       ///< No larger job fits now,
   double extra_nodes; ///< and no larger one that would end after `until`.
+};
+
+/// What a waiting job has in common with others, so that a scheduler need not try each job of a long queue.
+struct JobClass {
+  /// Jobs that wait for the same partition's nodes, or for the same advance reservation, have the same queue.
+  std::size_t queue = 0;
+  /// Jobs of one shape differ only in their owner, their length and their `amount`, of which more never fits better.
+  std::size_t shape = 0;
+  double amount = 0;        ///< Its nodes if `counts_nodes`, and else its memory.
+  std::size_t limits = 0;   ///< Jobs with the same number reach a limit together; 0 if none can hold it back.
+  bool counts_nodes = true;
+  bool is_flexible = false; ///< It may spread its cores unevenly, or over more nodes, to fit where others would not.
+};
+
+/// What follows from a job's not fitting: nor does one of its shape, with at least its amount and this estimate.
+struct Misfit {
+  Seconds estimate = never;
+  bool is_by_limits = false; ///< That holds only for jobs with its `JobClass::limits`.
 };
 
 /// The machine and its jobs at one instant, and the decisions that can be taken then. Each decision is checked and
@@ -59,6 +77,14 @@ public:
   virtual const NodeSet& down_nodes() const = 0;
   /// The windows that have been announced and are not over, by their beginning.
   virtual std::span<const Outage> maintenance() const = 0;
+  /// The same for the site's advance reservations. One that recurs shows its next 32 times.
+  virtual std::span<const Outage> reserved_periods() const = 0;
+  /// The nodes that maintenance and advance reservations keep from a waiting job, if it runs for that time.
+  virtual NodeSet closed_nodes(JobIndex job, Seconds from, Seconds until) const = 0;
+  /// The first later time at which they may close fewer nodes to a job that starts then, or `never`.
+  virtual Seconds next_opening(Seconds after) const = 0;
+  /// No job of a larger `JobResult::size` fits now.
+  virtual double room() const = 0;
   virtual Constraints constraints() const = 0;
 
   /// The waiting jobs in order of arrival. Jobs may be started or rejected while looping over it.
@@ -77,9 +103,12 @@ public:
   /// What a submitted job asked for, and what has become of it so far.
   virtual const JobRequest& job(JobIndex job) const = 0;
   virtual const JobResult& status(JobIndex job) const = 0;
-  /// The cores that Slurm would allocate to a running job, and charge it for. Where nodes are shared, a job of several
-  /// nodes is charged those that it asks for, although it keeps other jobs off its nodes.
-  virtual int allocated_cores(JobIndex job) const { return status(job).cores; }
+  /// What a running job holds of each of its nodes, in their order; empty if it has them whole.
+  virtual std::span<const NodePart> parts(JobIndex job) const = 0;
+  /// The most that a waiting job would take of that node; no cores if it would take it whole.
+  virtual NodePart part_on(JobIndex job, int node) const = 0;
+  /// What a running job adds to its owner's usage in each second: its cores, unless the site has other weights.
+  virtual double billing(JobIndex job) const = 0;
   /// Its walltime; its runtime if it has none.
   virtual Seconds estimate(JobIndex job) const = 0;
   /// How long it runs when nothing slows it. Only with `estimate=exact` or `Options::reveal_runtimes`.
@@ -89,7 +118,13 @@ public:
   /// The bytes that it will read and write if it runs for its estimate; empty if neither trace nor application says.
   virtual std::optional<Bytes> expected_io(JobIndex job) const = 0;
   /// The nodes, free or not, that have what a waiting job needs and that it is allowed on.
+  /// Any `nodes` of them hold it.
   virtual NodeSet suitable_nodes(JobIndex job) const = 0;
+  /// Those that can take a waiting job which names several; otherwise empty. It starts in the first where it fits.
+  virtual std::span<const Label> partitions(JobIndex job) const = 0;
+  virtual JobClass classify(JobIndex job) const = 0;
+  /// For a waiting job that does not fit. It holds until a job ends or a reservation is cancelled.
+  virtual Misfit misfit(JobIndex job) const = 0;
   /// The rows of its application's table among which `set_gpus` can choose, by rising count. Empty if it has no choice.
   virtual std::span<const ScalingMeasurement> scaling(JobIndex job) const = 0;
   /// Whether it waits and may start now, under every constraint of the simulation. If so, `start` succeeds.
@@ -97,7 +132,11 @@ public:
   virtual bool fits(JobIndex job, const NodeSet& nodes) const = 0;
   /// Whether it waits and a limit of the site keeps it from starting, however many nodes are free. Real schedulers
   /// pass over such a job, and keep no nodes for it.
-  virtual bool is_at_limit(JobIndex job) const = 0;
+  bool is_at_limit(JobIndex job) const { return reached_limit(job).has_value(); }
+  /// A number for that limit. The job stays at it at least until the number is added to `eased_limits`, which only
+  /// grows.
+  virtual std::optional<std::size_t> reached_limit(JobIndex job) const = 0;
+  virtual std::span<const std::size_t> eased_limits() const = 0;
   /// Of the grid, in grams per kWh, at a time that is not in the future; empty without `Options::carbon`, and before
   /// that series begins.
   virtual std::optional<double> carbon_intensity(Seconds time) const = 0;
@@ -107,10 +146,19 @@ public:
   virtual void start(JobIndex job, NodeSet nodes) = 0;
   /// On those of `nodes` that the placement chooses. False, and no change, if it does not fit there now.
   virtual bool start_within(JobIndex job, const NodeSet& nodes) = 0;
+  /// The same, at the cost of the running jobs that the site lets it pre-empt. Returns the present time if it has
+  /// started, a later one if their grace time runs until then, and `never`, with no change, if they are not enough.
+  virtual Seconds start_by_preempting(JobIndex job, const NodeSet& nodes) = 0;
+  /// Has all calls see only this one of the job's `partitions`, until the next such call, `open_partitions` or the end of
+  /// this decision.
+  virtual void try_partition(JobIndex job, Label partition) = 0;
+  virtual void open_partitions() = 0;
   /// Keeps what a waiting job needs from the first time at which the expected ends of the running jobs free it. From
-  /// then on other jobs fit, and start, only where they are not expected to delay it. There is one reservation at a
-  /// time, which lasts until that job starts or this decision is over.
+  /// then on other jobs fit, and start, only where they are not expected to delay it. Each `JobClass::queue` has one
+  /// reservation at a time, which gives way to those made before it, and lasts until that job starts or this decision
+  /// is over.
   virtual Leeway reserve(JobIndex job) = 0;
+  /// Ends them all.
   virtual void cancel_reservation() = 0;
   /// How long reservations expect a waiting or running job to run in all, in place of its `estimate`.
   virtual void expect(JobIndex job, Seconds length) = 0;

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ struct Workload {
   std::shared_ptr<const JobPrograms> programs = {};
   /// Set by `select_jobs` if a job of the whole trace has GPUs. A job that names none is then taken to use none.
   bool has_gpu_jobs = false;
+  /// Where the trace first names each constraint and type of GPU, as in "jobs.txt:12".
+  std::map<Label, std::string> first_places = {};
 };
 
 struct ReadOptions {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <clustersim/job.hpp>
 #include <clustersim/node_set.hpp>
-#include <clustersim/units.hpp>
 
 #include <algorithm>
 
@@ -10,11 +10,24 @@ namespace clustersim::inline base {
 /// What a job is given.
 struct Allocation {
   NodeSet nodes;
-  int cores = 0;    ///< Above 0 if it shares its one node with other jobs: so many of the node's cores,
-  int gpus = 0;     ///< of its GPUs
-  Bytes memory = 0; ///< and of its memory, in whole bytes.
+  std::vector<NodePart> parts = {}; ///< Of each of `nodes` in order, if it shares them with other jobs.
 
-  bool is_shared() const { return cores > 0; }
+  bool is_shared() const { return !parts.empty(); }
+  NodePart total() const
+  {
+    NodePart sum;
+    for (const NodePart& part : parts)
+      sum = {sum.cores + part.cores, sum.gpus + part.gpus, sum.memory + part.memory};
+    return sum;
+  }
+  /// Calls `visit(node, part)`, if it is shared.
+  void for_each_part(const auto& visit) const
+  {
+    auto part = parts.begin();
+    for (const NodeSet::Range range : nodes.ranges())
+      for (int node = range.first; node <= range.last && part != parts.end(); ++node)
+        visit(node, *part++);
+  }
 };
 
 /// Both have `cores` and `gpus`. A job that holds all GPUs of a node keeps others off it as much as one that holds all

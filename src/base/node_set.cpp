@@ -33,12 +33,17 @@ bool is_valid(long long first, long long last)
   return 0 <= first && first <= last && last < INT_MAX;
 }
 
+void check_range(int first, int last)
+{
+  if (!is_valid(first, last))
+    throw Error("there is no range of nodes from " + std::to_string(first) + " to " + std::to_string(last));
+}
+
 } // namespace
 
 NodeSet NodeSet::range(int first, int last)
 {
-  if (!is_valid(first, last))
-    throw Error("there is no range of nodes from " + std::to_string(first) + " to " + std::to_string(last));
+  check_range(first, last);
   NodeSet set;
   set.append({first, last});
   return set;
@@ -56,6 +61,19 @@ NodeSet NodeSet::of(std::vector<int> nodes)
   return set;
 }
 
+NodeSet NodeSet::of_ranges(std::vector<Range> ranges)
+{
+  if (!std::ranges::is_sorted(ranges, starts_before))
+    std::ranges::sort(ranges, starts_before);
+  NodeSet set;
+  set.ranges_.reserve(ranges.size());
+  for (const Range range : ranges) {
+    check_range(range.first, range.last);
+    set.append(range);
+  }
+  return set;
+}
+
 NodeSet NodeSet::parse(std::string_view text)
 {
   std::vector<Range> ranges;
@@ -67,11 +85,7 @@ NodeSet NodeSet::parse(std::string_view text)
       throw InputError(quote(text) + " is not a set of nodes such as '0-4 6'");
     ranges.push_back({static_cast<int>(*first), static_cast<int>(*last)});
   }
-  std::sort(ranges.begin(), ranges.end(), starts_before);
-  NodeSet set;
-  for (const Range range : ranges)
-    set.append(range);
-  return set;
+  return of_ranges(std::move(ranges));
 }
 
 std::vector<int> NodeSet::nodes() const

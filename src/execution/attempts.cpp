@@ -86,14 +86,15 @@ void Attempts::restart(const Halt& halted, double factor, Job& job, PhaseRunner*
   attempts_.push_back(attempt);
 
   const bool is_resized = attempt.end == End::resize;
+  const bool goes_on = is_resized || attempt.end == End::suspension; // From what it has in memory.
   const Seconds slack = job.walltime - job.runtime;
   const Seconds old_stall = record.left.stall;
   Remainder& left = record.left;
   // A job that has kept nothing keeps its plan, and so the very runtime that may equal its walltime.
   if (halted.kept > 0 || is_resized)
     left.work = (halted.work.total - halted.kept) * factor;
-  left.reads_checkpoint = !is_resized && left.work.has_value();
-  left.stall = is_resized ? options_.resize_cost : options_.restart_cost;
+  left.reads_checkpoint = !goes_on && left.work.has_value();
+  left.stall = is_resized ? options_.resize_cost : goes_on ? 0 : options_.restart_cost;
   if (record.history.attempts == 1) {
     record.first_runtime = job.runtime;
     record.would_overrun = slack < 0;

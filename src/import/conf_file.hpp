@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/hostlist.hpp"
 #include "base/values.hpp"
 #include "import/notes.hpp"
 
@@ -66,12 +67,5 @@ double parse_count(std::string_view text);
 Seconds parse_time_limit(std::string_view text);
 /// The items between commas, in lower case.
 std::vector<std::string> items_of(std::string_view text);
-
-/// The names in "n[001-128,200]x[1-2],login".
-std::vector<std::string> expand_hosts(std::string_view text);
-/// The reverse, for the last number in each name. The order is kept.
-std::string fold_hosts(const std::vector<std::string_view>& names);
-/// Slurm's order of nodes, in which n9 comes before n10, and n09 before n1.
-bool is_host_before(std::string_view one, std::string_view other);
 
 } // namespace clustersim::import::conf

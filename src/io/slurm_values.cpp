@@ -175,6 +175,21 @@ std::optional<Tres> to_tres(std::string_view text)
   return tres;
 }
 
+std::string_view gpu_type_in(std::string_view list)
+{
+  std::string_view type;
+  for (const std::string_view entry : split_words(list, ",")) {
+    const auto words = split_words(entry.substr(0, entry.find('(')), ":=/ ");
+    const auto gpu = std::ranges::find(words, "gpu");
+    if (words.end() - gpu < 2 || to_number(gpu[1]))
+      continue;
+    if (!type.empty() && type != gpu[1])
+      return {};
+    type = gpu[1];
+  }
+  return type;
+}
+
 std::optional<double> gpus_in_gres(std::string_view text, int nodes)
 {
   const auto names_gpu = [](std::string_view word) {

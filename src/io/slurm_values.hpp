@@ -69,6 +69,9 @@ struct Tres {
 /// "cpu=8,gres/gpu=2,mem=4G,node=1".
 std::optional<Tres> to_tres(std::string_view text);
 
+/// "a100" of "cpu=8,gres/gpu:a100=1" and of "gpu:a100:2"; nothing if it names several types.
+std::string_view gpu_type_in(std::string_view list);
+
 /// The GPUs in a list of generic resources such as "gpu:v100:2,bandwidth:1", times `nodes`. Nothing if it has no entry
 /// for them.
 std::optional<double> gpus_in_gres(std::string_view text, int nodes);

@@ -45,8 +45,11 @@ public:
   std::span<const JobIndex> submitted() const { return submitted_; }
   std::span<const JobIndex> ended() const { return ended_; }
   std::span<const JobEvent> events() const { return events_; }
+  /// Jobs that have come and have not ended, but neither wait in the queue nor run.
+  bool any_aside() const { return aside_ > 0; }
+  void count_aside(int change) { aside_ += change; }
   bool any_started() const { return any_started_; }
-  bool all_ended() const { return running_.empty() && queue_.empty() && arrivals_.next_time() == never; }
+  bool all_ended() const { return running_.empty() && queue_.empty() && !any_aside() && arrivals_.next_time() == never; }
 
   /// A job that a scheduler submits.
   JobIndex add(Job job);
@@ -76,6 +79,7 @@ private:
   std::vector<std::uint32_t> places_; ///< By job: how many joined the queue before it.
   std::uint32_t queued_ = 0;
   JobList running_;
+  int aside_ = 0;
   bool any_started_ = false;
   std::vector<JobIndex> submitted_;
   std::vector<JobIndex> ended_;

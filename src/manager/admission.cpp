@@ -1,6 +1,5 @@
 #include "manager/admission.hpp"
 
-#include "base/text.hpp"
 #include "workload/pins.hpp"
 
 #include <algorithm>
@@ -8,18 +7,22 @@
 namespace clustersim::manager {
 
 Admission::Admission(kernel::JobTable& jobs, Allocator& allocator, site::SiteRules& rules, Quotas& quotas,
-                     ReservationRule& reservation, const Scaling& scaling, const Dependencies& dependencies,
+                     PartitionChoices& choices, const AdvanceReservations& advance, ReservationRule& reservation, const Scaling& scaling, const Dependencies& dependencies,
                      execution::Attempts& attempts, kernel::Diagnostics& diagnostics)
     : jobs_(jobs),
       allocator_(allocator),
       rules_(rules),
       quotas_(quotas),
+      choices_(choices),
+      advance_(advance),
       reservation_(reservation),
       scaling_(scaling),
       dependencies_(dependencies),
       attempts_(attempts),
       diagnostics_(diagnostics)
 {
+  if (rules.have_quotas())
+    jobs.add_listener(submit_limits_);
 }
 
 void Admission::read_pin(JobIndex job)
@@ -31,14 +34,18 @@ void Admission::read_pin(JobIndex job)
     names_without_hosts_ = fields.names().data();
   else if (const auto pin = workload::to_pin(fields["hosts"]))
     allocator_.pin(job, *pin);
-  else if (!trim(fields["hosts"]).empty())
-    diagnostics_.warn({"input-ignored",
-                       "some jobs have {what} that are not node numbers such as '0-3 8', and are not pinned", "hosts"});
 }
 
 bool Admission::apply_events()
 {
-  bool any = false;
+  const std::size_t submitted = jobs_.submitted().size();
+  while (const auto deferred = submit_limits_.pop_entered()) {
+    jobs_.count_aside(-1);
+    if (const Diagnostic* const reason = admit(*deferred))
+      refuse(*deferred, reason);
+    else
+      enqueue(*deferred);
+  }
   while (const auto index = jobs_.arrivals().pop_due(jobs_.now())) {
     const Job& job = jobs_[*index];
     JobResult& status = jobs_.status(*index);
@@ -48,17 +55,36 @@ bool Admission::apply_events()
     const Diagnostic* fault = dependencies_.fault(*index);
     if (fault == nullptr && veto_)
       fault = veto_(*index);
-    if (const Diagnostic* reason = route(*index); reason != nullptr || fault != nullptr) {
+    if (const Diagnostic* reason = route(*index); reason != nullptr || fault != nullptr)
       refuse(*index, reason != nullptr ? reason : fault);
-    } else {
-      if (jobs_.now() > job.submit)
-        attempts_.note_held(*index, jobs_.now() - job.submit);
-      any = true;
-      jobs_.note_submitted(*index);
-      jobs_.enqueue(*index, false);
-    }
+    else if (submit(*index))
+      enqueue(*index);
   }
-  return any;
+  return jobs_.submitted().size() > submitted;
+}
+
+bool Admission::submit(JobIndex job)
+{
+  const SubmitLimits::Counted quotas = quotas_.charge(job).quotas;
+  if (submit_limits_.try_enter(job, quotas))
+    return true;
+  // The real machine took a job that has a recorded start, so its user is known to try again.
+  if (jobs_[job].recorded_wait) {
+    submit_limits_.defer(job, quotas);
+    jobs_.count_aside(1);
+    ++tally_.deferred;
+  } else {
+    refuse(job, rules_.reason({"too-many-submitted", "came while the site's limit submitted_jobs was reached"}));
+  }
+  return false;
+}
+
+void Admission::enqueue(JobIndex job)
+{
+  if (jobs_.now() > jobs_[job].submit)
+    attempts_.note_held(job, jobs_.now() - jobs_[job].submit);
+  jobs_.note_submitted(job);
+  jobs_.enqueue(job, false);
 }
 
 const Diagnostic* Admission::route(JobIndex job)
@@ -71,7 +97,8 @@ const Diagnostic* Admission::route(JobIndex job)
   if (request.qos.empty())
     request.qos = rules_.site().default_qos;
   std::vector<std::pair<Label, const Diagnostic*>> tried;
-  for (const Label partition : rules_.partitions_for(named)) {
+  const std::vector<Label> partitions = rules_.partitions_for(named);
+  for (const Label partition : partitions) {
     request.partition = partition;
     fill_walltime(request);
     const Diagnostic* const reason = admit(job);
@@ -80,6 +107,8 @@ const Diagnostic* Admission::route(JobIndex job)
         ++(request.walltime == never ? tally_.without_walltime : tally_.with_default_walltime);
         tally_.past_default_walltime += request.runtime > request.walltime ? 1 : 0;
       }
+      if (!named.empty()) // One that names none has been routed, as by PBS.
+        note_other_partitions(job, std::span(partitions).subspan(tried.size() + 1));
       return nullptr;
     }
     tried.emplace_back(partition, reason);
@@ -89,6 +118,27 @@ const Diagnostic* Admission::route(JobIndex job)
     request.partition = named;
   note_size(job, false);
   return tried.empty() ? rules_.unknown(named) : tried.size() == 1 ? tried.front().second : rules_.none_of(tried);
+}
+
+void Admission::note_other_partitions(JobIndex job, std::span<const Label> others)
+{
+  if (others.empty())
+    return;
+  std::vector<Label> partitions{jobs_[job].partition};
+  for (const Label partition : others) {
+    jobs_[job].partition = partition;
+    if (std::ranges::count(partitions, partition) == 0 && obstacle(job) == nullptr)
+      partitions.push_back(partition);
+  }
+  move_to(job, partitions.front());
+  if (partitions.size() > 1)
+    choices_.set(job, partitions);
+}
+
+void Admission::move_to(JobIndex job, Label partition)
+{
+  jobs_[job].partition = partition;
+  note_size(job, true);
 }
 
 void Admission::fill_walltime(Job& job)
@@ -117,14 +167,23 @@ const Diagnostic* Admission::admit(JobIndex job)
 
 const Diagnostic* Admission::obstacle(JobIndex job)
 {
-  const Job& request = jobs_[job];
-  const Diagnostic* const reason = allocator_.obstacle(allocator_.demand(job, request));
+  Job& request = jobs_[job];
+  allocator_.fit_size(job, request);
+  if (request.is_sized_in_cores && rules_.any() && rules_.counts_nodes(request))
+    request.is_sized_in_cores = false;
+  const Demand demand = allocator_.demand(job, request);
+  const Diagnostic* reason = allocator_.obstacle(demand);
+  if (reason == nullptr)
+    reason = advance_.obstacle(demand);
   if (!rules_.any())
     return reason;
   // What a restart adds to the walltime is not of the user's asking.
   const Seconds walltime = attempts_.has_restarted(job) ? 0 : request.walltime;
-  if (const Diagnostic* rule = rules_.obstacle(request, quotas_.charge_of(request).amount, walltime))
+  const site::QuotaUsage charge = quotas_.charge_of(request);
+  if (const Diagnostic* rule = rules_.obstacle(request, charge.amount, walltime))
     return rule;
+  if (quotas_.is_past_budget(charge))
+    return rules_.reason({"budget-spent", "needs more for its walltime than is left of a budget"});
   return reason == &obstacles::kind && !rules_.site().partitions.empty() ? rules_.too_small(request) : reason;
 }
 
@@ -135,7 +194,8 @@ bool Admission::site_allows(const Job& resized)
 
 void Admission::note_size(JobIndex job, bool can_start)
 {
-  const Job& request = jobs_[job];
+  Job& request = jobs_[job];
+  allocator_.fit_size(job, request);
   JobResult& status = jobs_.status(job);
   status.nodes = request.nodes;
   status.gpus = request.gpus;
@@ -174,8 +234,19 @@ void Admission::refuse(JobIndex job, const Diagnostic* reason)
 void Admission::refuse_hopeless()
 {
   for (const JobIndex job : jobs_.queue())
-    if (const Diagnostic* reason = admit(job))
-      refuse(job, reason);
+    refuse_if_hopeless(job);
+}
+
+void Admission::refuse_if_hopeless(JobIndex job)
+{
+  const Diagnostic* reason = admit(job);
+  for (const Label partition : choices_.all(job))
+    if (reason != nullptr) {
+      jobs_[job].partition = partition;
+      reason = admit(job);
+    }
+  if (reason != nullptr)
+    refuse(job, reason);
 }
 
 } // namespace clustersim::manager

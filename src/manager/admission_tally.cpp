@@ -1,7 +1,7 @@
 #include "manager/admission_tally.hpp"
 
 #include "base/text.hpp"
-#include "manager/allocator.hpp"
+#include "manager/advance_reservations.hpp"
 #include "manager/dependencies.hpp"
 
 #include <algorithm>
@@ -36,7 +36,7 @@ void AdmissionTally::warn(kernel::Diagnostics& diagnostics, int machine_nodes, s
                       "numbered from 0 to {last}",
                       count, obstacles::pin.code(), machine_nodes - 1});
   for (const Diagnostic* reason :
-       {&obstacles::gone, &obstacles::seldom_up, &dependency_faults::unknown, &dependency_faults::failed})
+       {&obstacles::request, &obstacles::reserved, &obstacles::reservation_size, &obstacles::gone, &obstacles::seldom_up, &dependency_faults::unknown, &dependency_faults::failed})
     warn_of(diagnostics, *reason);
   if (const std::size_t count = refusals[&obstacles::power]; count + killed_for_power > 0)
     diagnostics.warn({"jobs-rejected",
@@ -65,6 +65,9 @@ void AdmissionTally::warn_of_site(kernel::Diagnostics& diagnostics, const site::
     diagnostics.warn({"jobs-rejected",
                       "{jobs:#} more rejected by the site's rules; {reason:-}jobs.csv gives the reasons", others,
                       "site"});
+  if (deferred > 0)
+    diagnostics.warn({"jobs-deferred",
+                      "{jobs:#job} came while a limit on submitted jobs was reached, and waited outside the queue", deferred});
   if (with_default_walltime > 0)
     diagnostics.warn(
         {"default-walltimes", "{jobs:#job} without a walltime got the site's default, or its longest{remark}",

@@ -10,6 +10,7 @@ struct AdmissionTally {
   std::map<const Diagnostic*, std::size_t> refusals; ///< By reason.
   std::size_t with_default_walltime = 0;             ///< These three are counted under a site only.
   std::size_t past_default_walltime = 0;
+  std::size_t deferred = 0; ///< By a limit on submitted jobs.
   std::size_t without_walltime = 0;
 
   /// Of the jobs that the machine could not take, with those that the cap killed.

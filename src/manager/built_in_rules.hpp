@@ -26,13 +26,12 @@ private:
   NodeSet barred(const Candidate& candidate, const MachineState& state) const override
   {
     NodeSet down = state.counts_on_repairs ? outages_.down_at(state.time) : outages_.down();
-    if (state.ignores_maintenance)
+    if (state.ignores_windows)
       return down;
-    const Job& job = candidate.job;
-    const Seconds end =
-        instant_after(state.time + allocator_.longest_waking(), job.walltime != never ? job.walltime : job.runtime);
+    const Seconds end = instant_after(state.time + allocator_.longest_waking(), candidate.longest());
     return with_windows(std::move(down), outages_.windows(), state.time, end);
   }
+  Seconds next_opening(Seconds after) const override { return next_window_end(outages_.windows(), after); }
   std::string_view objection() const override { return "are out of service, or will be before its walltime is up"; }
   void declare(Constraints& constraints) const override { constraints.outages = true; }
 

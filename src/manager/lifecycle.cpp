@@ -21,6 +21,7 @@ Lifecycle::Lifecycle(const Platform& platform, kernel::JobTable& jobs, Allocator
       rules_(rules),
       reservation_(reservation),
       admission_(admission),
+      choices_(admission.choices_of_partition()),
       executor_(executor),
       attempts_(attempts),
       diagnostics_(diagnostics),
@@ -33,9 +34,21 @@ Lifecycle::Lifecycle(const Platform& platform, kernel::JobTable& jobs, Allocator
 
 bool Lifecycle::fits(JobIndex job) const
 {
-  if (!rules_.any_nodes_do())
-    return rules_.find(candidate(job), present()).has_value();
-  return jobs_[job].nodes <= allocator_.present().free().size() && rules_.admit(candidate(job), present());
+  const bool counts = rules_.any_nodes_do();
+  if (counts && jobs_[job].nodes > allocator_.present().free().size())
+    return false;
+  if (counts && !quotas_.any())
+    return rules_.admit({job, jobs_[job]}, present());
+  return choices_.any(job, [&](const Candidate& candidate) {
+    return counts ? rules_.admit(candidate, present()) : rules_.find(candidate, present()).has_value();
+  });
+}
+
+std::string Lifecycle::fault(JobIndex job, const NodeSet& nodes) const
+{
+  std::string found;
+  choices_.any(job, [&](const Candidate& candidate) { return (found = rules_.fault(candidate, nodes, present())).empty(); });
+  return found;
 }
 
 bool Lifecycle::fits_without(JobIndex job, std::span<const JobIndex> gone) const
@@ -54,22 +67,43 @@ bool Lifecycle::fits_without(JobIndex job, std::span<const JobIndex> gone) const
 
 bool Lifecycle::try_start(JobIndex job, const std::optional<NodeSet>& avoided)
 {
+  if (choices_.open(job).empty())
+    return try_in_place(job, avoided);
+  return std::ranges::any_of(choices_.open(job), [&](Label partition) {
+    admission_.move_to(job, partition);
+    return try_in_place(job, avoided);
+  });
+}
+
+bool Lifecycle::try_in_place(JobIndex job, const std::optional<NodeSet>& avoided)
+{
   const Job& request = jobs_[job];
   if (!avoided && rules_.any_nodes_do()) {
-    if (!fits(job))
+    const NodeSet& free = allocator_.present().free();
+    if (request.nodes > free.size() || !rules_.admit(candidate(job), present()))
       return false;
-    start(job, place(job, request, allocator_.present().free()));
+    launch(job, {place(job, request, free)});
     return true;
   }
   std::optional<Offer> offer = rules_.find(candidate(job), present(), avoided.value_or(NodeSet()));
   if (!offer)
     return false;
   if (!offer->choice.empty())
-    if (Allocation chosen = allocator_.allocation_on(request, place(job, request, offer->choice));
+    if (Allocation chosen = allocator_.kinds().allocation_on(request, place(job, request, offer->choice));
         chosen.nodes == offer->allocation.nodes || rules_.allow(candidate(job), chosen, present()))
       offer->allocation = std::move(chosen);
   launch(job, std::move(offer->allocation));
   return true;
+}
+
+void Lifecycle::start(JobIndex job, const NodeSet& nodes)
+{
+  for (const Label partition : choices_.open(job)) {
+    admission_.move_to(job, partition);
+    if (rules_.fault(candidate(job), nodes, present()).empty())
+      break;
+  }
+  launch(job, allocator_.search().fit_on(allocator_.demand(job, jobs_[job]), allocator_.present(), nodes).value());
 }
 
 NodeSet Lifecycle::place(JobIndex job, const JobRequest& request, const NodeSet& choice)
@@ -93,11 +127,12 @@ void Lifecycle::launch(JobIndex job, Allocation allocation)
 {
   JobResult& status = jobs_.status(job);
   const NodeKinds& kinds = allocator_.kinds();
+  status.nodes = jobs_[job].nodes = allocation.nodes.size(); // More than the fewest, if it is sized in cores.
   allocator_.take(job, jobs_[job], allocation);
   quotas_.take(job);
   has_shared_node_ |= allocation.is_shared();
-  status.cores = allocation.is_shared() ? allocation.cores : kinds.cores_of(allocation.nodes);
-  status.share = allocation.is_shared() ? share_of_node(allocation, kinds.of(first_of(allocation.nodes))) : 1;
+  status.cores = allocation.is_shared() ? allocation.total().cores : kinds.cores_of(allocation.nodes);
+  status.share = kinds.share_of(allocation);
   if (has_groups_)
     status.groups = static_cast<std::uint16_t>(std::min(platform::groups_spanned(platform_, allocation.nodes), 0xffff));
   executor_.start(job, std::move(allocation));
@@ -122,7 +157,7 @@ execution::WorkDone Lifecycle::vacate(JobIndex job, std::optional<Seconds> progr
 {
   reservation_.remove(job);
   allocator_.release(job, jobs_.status(job).allocation);
-  quotas_.release(job);
+  quotas_.release(job, jobs_[job], jobs_.status(job).start, jobs_.now());
   return executor_.stop(job, progress);
 }
 
@@ -163,13 +198,39 @@ void Lifecycle::interrupt(JobIndex job, Attempt::End cause)
     jobs_.note_submitted(job);
 }
 
-void Lifecycle::preempt(JobIndex job, Keep keep)
+void Lifecycle::preempt(JobIndex job, Keep keep, bool keeps_place)
 {
   const execution::Attempts::Halt halted = halt(job, Attempt::End::preemption, keep);
   jobs_.leave_running(job);
-  requeue(halted, 1, true);
-  if (const Diagnostic* reason = admission_.obstacle(job)) // It may have been on nodes that are drained for good.
-    admission_.refuse(job, reason);
+  requeue(halted, 1, keeps_place);
+  admission_.refuse_if_hopeless(job); // It may have been on nodes that are drained for good.
+}
+
+void Lifecycle::cancel(JobIndex job, const Diagnostic& reason)
+{
+  jobs_.status(job).reason = reason;
+  end(executor_.abort(job));
+}
+
+void Lifecycle::suspend(JobIndex job)
+{
+  const execution::Attempts::Halt halted = halt(job, Attempt::End::suspension, Keep::progress);
+  jobs_.leave_running(job);
+  jobs_.count_aside(1);
+  prepare_next_attempt(halted, 1);
+}
+
+void Lifecycle::resume(JobIndex job, Seconds since, std::optional<Allocation> allocation)
+{
+  jobs_.count_aside(-1);
+  jobs_.status(job).earlier_execution += jobs_.now() - since;
+  jobs_.enqueue(job, true);
+  const Candidate resumed = candidate(job);
+  if (allocation && rules_.admit(resumed, present()) && rules_.allow(resumed, *allocation, present()) &&
+      !overlap(rules_.demand(resumed, present()).avoided, allocation->nodes))
+    return launch(job, std::move(*allocation));
+  jobs_.note_submitted(job);
+  admission_.refuse_if_hopeless(job);
 }
 
 execution::Attempts::Halt Lifecycle::halt(JobIndex job, Attempt::End cause, Keep keep)
@@ -189,6 +250,12 @@ execution::Attempts::Halt Lifecycle::halt(JobIndex job, Attempt::End cause, Keep
 
 void Lifecycle::requeue(const execution::Attempts::Halt& halted, double factor, bool keeps_place)
 {
+  prepare_next_attempt(halted, factor);
+  jobs_.enqueue(halted.attempt.job, keeps_place);
+}
+
+void Lifecycle::prepare_next_attempt(const execution::Attempts::Halt& halted, double factor)
+{
   const JobIndex job = halted.attempt.job;
   if (halted.event)
     executor_.prepare_restart(halted, factor);
@@ -200,7 +267,6 @@ void Lifecycle::requeue(const execution::Attempts::Halt& halted, double factor, 
             .submit = status.submit,
             .earlier_execution = status.earlier_execution + (halted.event ? halted.event->elapsed : 0)};
   admission_.note_size(job, true);
-  jobs_.enqueue(job, keeps_place);
 }
 
 bool Lifecycle::resize(JobIndex job, Job after, double factor)
@@ -211,6 +277,7 @@ bool Lifecycle::resize(JobIndex job, Job after, double factor)
   others.release(quotas_.charge(job));
   const MachineState state{jobs_.now(), allocator_.present(), others,
                            allocator_.power().spare() + held.power.devices + held.power.nodes};
+  after.is_sized_in_cores = false;
   Job rest = after;
   rest.walltime = attempts_.resize_cost() + std::max(jobs_.estimate(job) - executor_.progress(job), 0.0) * factor;
   const Candidate resized{job, rest, quotas_.charge_of(after)};
@@ -218,8 +285,8 @@ bool Lifecycle::resize(JobIndex job, Job after, double factor)
     return false;
 
   const Demand demand = rules_.demand(resized, state);
-  Allocation allocation{demand.suitable_among(held.allocation.nodes).lowest(after.nodes)};
-  const NodeSet choice = demand.suitable_among(allocator_.present().free());
+  Allocation allocation{demand.allowed_among(held.allocation.nodes, demand.suited).lowest(after.nodes)};
+  const NodeSet choice = demand.allowed_among(allocator_.present().free(), demand.suited);
   JobRequest extra = after;
   extra.nodes -= allocation.nodes.size();
   if (choice.size() < extra.nodes)

@@ -1,19 +1,20 @@
 #include "manager/occupancy.hpp"
 
-#include "base/node_sets.hpp"
+#include <cmath>
 
 namespace clustersim::manager {
 
-Occupancy::Occupancy(const NodeKinds& kinds, int nodes)
-    : kinds_(&kinds), node_count_(nodes), free_(NodeSet::range(0, nodes - 1)), open_(kinds.all().size())
+Occupancy::Occupancy(const NodeKinds& kinds)
+    : kinds_(&kinds), free_(NodeSet::range(0, kinds.node_count() - 1)), open_(kinds.all().size())
 {
 }
 
 void Occupancy::take(const Allocation& allocation, power::PowerClaim power)
 {
   claimed_.add(power.devices);
-  if (allocation.is_shared() && !change_room(allocation, -1))
-    return;
+  if (allocation.is_shared())
+    return allocation.for_each_part(
+        [&](int node, const NodePart& part) { change_room(node, part, 1, power.nodes / allocation.nodes.size()); });
   free_.remove(allocation.nodes);
   claimed_.add(power.nodes);
 }
@@ -21,76 +22,79 @@ void Occupancy::take(const Allocation& allocation, power::PowerClaim power)
 void Occupancy::release(const Allocation& allocation, power::PowerClaim power)
 {
   claimed_.remove(power.devices);
-  if (allocation.is_shared() && !change_room(allocation, 1))
-    return;
+  if (allocation.is_shared())
+    return allocation.for_each_part([&](int node, const NodePart& part) { change_room(node, part, -1, 0); });
   free_.add(allocation.nodes);
   claimed_.remove(power.nodes);
 }
 
-bool Occupancy::change_room(const Allocation& allocation, int sign)
+void Occupancy::change_room(int node, const NodePart& part, int sign, Watts claim)
 {
-  const int node = first_of(allocation.nodes);
   const NodeKind& kind = kinds_->of(node);
-  std::set<Room>& open = open_[kind.number];
-  rooms_.resize(node_count_);
+  rooms_.resize(kinds_->node_count());
   Room& room = rooms_[node];
-  const bool was_free = room.node < 0;
-  if (was_free)
-    room = {kind.gpus, kind.cores, node, kind.memory};
-  else if (room.cores > 0)
-    open.erase(room);
-  room.cores += sign * allocation.cores;
-  room.gpus += sign * allocation.gpus;
-  room.memory += sign * allocation.memory;
-  if (room.cores == kind.cores)
-    room = {};
-  else if (room.cores > 0)
-    open.insert(room);
-  return was_free || room.node < 0;
+  if (room.tenants == 0) {
+    room = {kind.gpus, kind.cores, node, 0, kind.memory, claim};
+    free_.remove(NodeSet::range(node, node));
+    claimed_.add(claim);
+  } else {
+    count_open(room, kind, -1);
+  }
+  room.tenants += sign;
+  room.cores -= sign * part.cores;
+  room.gpus -= sign * part.gpus;
+  room.memory -= sign * part.memory;
+  if (room.tenants > 0)
+    return count_open(room, kind, 1);
+  free_.add(NodeSet::range(node, node));
+  claimed_.remove(room.claim);
 }
 
-bool Occupancy::has_room(int node, const Allocation& part) const
+void Occupancy::count_open(const Room& room, const NodeKind& kind, int sign)
 {
-  return node < std::ssize(rooms_) && rooms_[node].cores >= part.cores && rooms_[node].gpus >= part.gpus &&
-         rooms_[node].memory >= part.memory;
+  if (room.cores == 0)
+    return;
+  OpenNodes& open = open_[kind.number];
+  if (sign > 0)
+    open.rooms.insert(room);
+  else
+    open.rooms.erase(room);
+  open.cores += std::int64_t{sign} * room.cores;
+  shares_left_ += sign * (static_cast<std::int64_t>(share_of_node(room, kind) * share_units) + 1);
 }
 
-std::optional<int> Occupancy::tightest(const NodeKind& kind, const Allocation& part, const NodeSet* avoided) const
+NodePart Occupancy::room_of(int node) const
 {
-  const std::set<Room>& open = open_[kind.number];
-  for (auto room = open.lower_bound({part.gpus, part.cores}); room != open.end();) {
-    if (room->cores < part.cores)
+  if (!rooms_.empty() && rooms_[node].tenants > 0)
+    return {rooms_[node].cores, rooms_[node].gpus, rooms_[node].memory};
+  return free_.contains(node) ? kinds_->of(node).capacity() : NodePart();
+}
+
+bool Occupancy::has_room(const Allocation& allocation) const
+{
+  if (!allocation.is_shared())
+    return free_.contains(allocation.nodes);
+  bool fits = true;
+  allocation.for_each_part([&](int node, const NodePart& part) {
+    const NodePart room = room_of(node);
+    fits &= room.cores >= part.cores && room.gpus >= part.gpus && room.memory >= part.memory;
+  });
+  return fits;
+}
+
+void Occupancy::add_tightest(const NodeKind& kind, const NodePart& part, const NodeSet& avoided, std::size_t count,
+                             std::vector<int>& nodes) const
+{
+  const std::set<Room>& open = open_[kind.number].rooms;
+  for (auto room = open.lower_bound({part.gpus, part.cores}); room != open.end() && nodes.size() < count;) {
+    if (room->cores < part.cores) {
       room = open.lower_bound({room->gpus, part.cores});
-    else if (room->memory < part.memory || (avoided != nullptr && avoided->contains(room->node)))
-      ++room;
-    else
-      return room->node;
-  }
-  return std::nullopt;
-}
-
-double Occupancy::largest_share(const NodeSet* avoided) const
-{
-  double largest = 0;
-  for (const NodeKind& kind : kinds_->all()) {
-    const std::set<Room>& open = open_[kind.number];
-    for (auto after = open.end(); after != open.begin();) {
-      const Room& room = *--after;
-      if (avoided != nullptr && avoided->contains(room.node))
-        continue;
-      largest = std::max(largest, share_of_node(room, kind));
-      after = open.lower_bound({room.gpus}); // The others with as many GPUs have fewer cores.
+      continue;
     }
+    if (room->memory >= part.memory && !avoided.contains(room->node))
+      nodes.push_back(room->node);
+    ++room;
   }
-  return largest;
-}
-
-double Occupancy::share_left(int node, const Allocation& part) const
-{
-  const NodeKind& kind = kinds_->of(node);
-  const Room room = free_.contains(node) ? Room{kind.gpus, kind.cores} : rooms_[node];
-  return room.cores > part.cores ? share_of_node(Allocation{{}, room.cores - part.cores, room.gpus - part.gpus}, kind)
-                                 : 0;
 }
 
 } // namespace clustersim::manager

@@ -20,7 +20,7 @@ namespace {
 using Kind = Outage::Kind;
 
 constexpr std::size_t most_outages = 5'000'000;
-constexpr std::size_t most_windows = 10'000;
+constexpr std::size_t most_windows = 1'000'000;
 
 Seconds last_time(Seconds begin, Seconds end)
 {
@@ -74,6 +74,7 @@ void Outages::begin_at(Seconds start)
   pending_.clear();
   under_way_.clear();
   windows_.clear();
+  first_window_ = 0;
   begun_.clear();
   gone_ = storage_targets_;
   listed_ahead_ = 0;
@@ -110,10 +111,11 @@ void Outages::add(const Outage& outage, Seconds period)
 Outages::Losses Outages::advance(Seconds now)
 {
   Losses losses;
+  std::vector<Outage> announced;
   while (!pending_.empty() && pending_.begin()->first <= now) {
     Pending due = std::move(pending_.extract(pending_.begin()).mapped());
     if (std::exchange(due.is_announcement, false)) {
-      windows_.insert(std::ranges::upper_bound(windows_, due.outage.begin, {}, &Outage::begin), due.outage);
+      announced.push_back(due.outage);
       pending_.emplace(due.outage.begin, due);
       continue;
     }
@@ -127,9 +129,24 @@ Outages::Losses Outages::advance(Seconds now)
     fail_at_random(losses);
   while (!under_way_.empty() && under_way_.begin()->first <= now)
     listed_ahead_ -= under_way_.extract(under_way_.begin()).mapped().is_listed ? 1 : 0;
-  std::erase_if(windows_, [&](const Outage& window) { return window.end <= now; });
+  std::ranges::stable_sort(announced, {}, &Outage::begin);
+  for (Outage& window : announced) {
+    const auto first = windows_.begin() + static_cast<std::ptrdiff_t>(first_window_);
+    windows_.insert(std::ranges::upper_bound(first, windows_.end(), window.begin, {}, &Outage::begin), std::move(window));
+  }
+  drop_past_windows(now);
   refresh();
   return losses;
+}
+
+/// Only those that have begun are looked at, and moved up to those that have not.
+void Outages::drop_past_windows(Seconds now)
+{
+  const auto first = windows_.begin() + static_cast<std::ptrdiff_t>(first_window_);
+  const auto ahead = std::ranges::upper_bound(first, windows_.end(), now, {}, &Outage::begin);
+  const auto past = std::remove_if(std::reverse_iterator(ahead), std::reverse_iterator(first),
+                                   [&](const Outage& window) { return window.end <= now; });
+  first_window_ = past.base() - windows_.begin();
 }
 
 void Outages::begin(const Pending& pending, Losses& losses)

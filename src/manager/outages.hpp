@@ -40,7 +40,7 @@ public:
   const NodeSet& down() const { return down_; }
   const NodeSet& gone() const { return gone_; }
   /// Announced maintenance that is not over, by its beginning.
-  std::span<const Outage> windows() const { return windows_; }
+  std::span<const Outage> windows() const { return std::span(windows_).subspan(first_window_); }
   /// Those in maintenance that will end.
   const NodeSet& serviced() const { return serviced_; }
   /// Those that are down now and will still be at `time`. One whose failures recur is not counted on to come back.
@@ -63,6 +63,7 @@ private:
   void add(const Outage& outage, Seconds period);
   void begin(const Pending& pending, Losses& losses);
   void fail_at_random(Losses& losses);
+  void drop_past_windows(Seconds now);
   void refresh();
 
   int node_count_;
@@ -84,6 +85,7 @@ private:
   std::multimap<Seconds, Pending> under_way_; ///< By their end.
   std::size_t listed_ahead_ = 0;              ///< Of those two.
   std::vector<Outage> windows_;
+  std::size_t first_window_ = 0; ///< Those before it are over.
   std::vector<Outage> begun_;
   Seconds next_time_ = never;
   NodeSet failed_;

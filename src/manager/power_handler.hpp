@@ -40,9 +40,8 @@ private:
       admission_.refuse_hopeless();
     power_.react();
     for (const JobIndex job : power_.stranded()) {
-      jobs_.status(job).reason = obstacles::power;
       ++jobs_killed_;
-      lifecycle_.end(executor_.abort(job));
+      lifecycle_.cancel(job, obstacles::power);
       power_.react();
     }
     const bool may_fit = (reaction.spare_grew && allocator_.power().has_lacked()) || jobs_.queue().size() < waiting;

@@ -35,7 +35,8 @@ public:
   /// Whether either has ever said no. Until then, more power makes no difference to the scheduler.
   bool has_lacked() const { return has_lacked_; }
 
-  /// Learns the least that a waiting job needs, from the claim of each on `size` nodes or on that part of one.
+  /// Learns the least that a waiting job needs, from the claim of each on `size` nodes. For a job that shares
+  /// its nodes, `claim.nodes` is that of one.
   void note(power::PowerClaim claim, double size, bool is_shared)
   {
     if (is_shared) {
@@ -53,7 +54,7 @@ private:
       return never;
     constexpr double rounding = 1e-9;
     return std::max(std::floor(spare / least_per_node_ + rounding),
-                    std::min((spare - shared_node_need_) / least_per_share_ + rounding, 1.0));
+                    (spare - shared_node_need_) / least_per_share_ + rounding);
   }
 
   const power::PowerGate* gate_ = nullptr;

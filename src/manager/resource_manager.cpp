@@ -13,9 +13,13 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
       outages(platform, options, workload.unix_origin, job_table.arrivals().next_time()),
       allocator(platform, procs_per_node, options.share_nodes || site.site().share_nodes, site.site()),
       quotas(site, allocator),
+      partition_choices(job_table, allocator, quotas),
       start_rules(allocator),
-      reservation(std::make_shared<ReservationRule>(job_table, allocator, quotas, start_rules)),
-      admission(job_table, allocator, site, quotas, *reservation, scaling, dependencies, attempts, diagnostics),
+      advance_reservations(std::make_shared<AdvanceReservations>(site, job_table, allocator, workload.unix_origin, options.align)),
+      reservation(std::make_shared<ReservationRule>(job_table, allocator, quotas, partition_choices, start_rules)),
+      job_classes(site.site(), job_table, allocator, quotas, partition_choices, *advance_reservations, start_rules, *reservation),
+      admission(job_table, allocator, site, quotas, partition_choices, *advance_reservations, *reservation, scaling,
+                dependencies, attempts, diagnostics),
       lifecycle(platform, job_table, allocator, quotas, start_rules, *reservation, admission, executor, attempts,
                 diagnostics, placement),
       outage_handler(outages, job_table, allocator, admission, lifecycle, executor, attempts, diagnostics)
@@ -28,6 +32,18 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
     start_rules.add(std::make_shared<LimitRule>());
     job_table.add_listener(quotas);
   }
+  if (Budgets::any(site.site()))
+    job_table.add_listener(budgets.emplace(job_table, site, quotas, admission, workload.unix_origin));
+  if (site.site().partitions.size() > 1)
+    job_table.add_listener(partition_choices);
+  if (advance_reservations->any()) {
+    advance_reservations->set_on_lasting([this] { admission.refuse_hopeless(); });
+    start_rules.add(advance_reservations);
+    job_table.add_listener(*advance_reservations);
+  }
+  if (site::PreemptionRules(site.site()).any())
+    job_table.add_listener(
+        preemption.emplace(site.site(), job_table, allocator, start_rules, *reservation, admission, lifecycle, executor));
   if (outages.can_close_nodes()) {
     start_rules.add(std::make_shared<OutageRule>(outages, allocator));
     job_table.add_listener(outage_handler);

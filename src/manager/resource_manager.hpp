@@ -1,7 +1,10 @@
 #pragma once
 
+#include "manager/budgets.hpp"
+#include "manager/job_classes.hpp"
 #include "manager/outage_handler.hpp"
 #include "manager/power_handler.hpp"
+#include "manager/preemption.hpp"
 
 namespace clustersim::manager {
 
@@ -18,12 +21,17 @@ struct ResourceManager {
   Outages outages;
   Allocator allocator;
   Quotas quotas;
+  PartitionChoices partition_choices;
   StartRules start_rules;
+  std::shared_ptr<AdvanceReservations> advance_reservations;
   std::shared_ptr<ReservationRule> reservation;
+  JobClasses job_classes;
   Admission admission;
   Lifecycle lifecycle;
   OutageHandler outage_handler;
   std::optional<PowerHandler> power_handler;
+  std::optional<Budgets> budgets;
+  std::optional<Preemption> preemption;
 };
 
 } // namespace clustersim::manager

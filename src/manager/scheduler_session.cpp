@@ -23,7 +23,7 @@ constexpr std::size_t idle_effort_limit = 1'000'000 * idle_effort_per_call;
 
 } // namespace
 
-SchedulerSession::SchedulerSession(std::string decider, const Platform& platform, const Site& site,
+SchedulerSession::SchedulerSession(std::string decider, const Platform& platform, const site::SiteRules& site,
                                    const Scaling& scaling, kernel::JobTable& jobs, execution::JobExecutor& executor,
                                    ResourceManager& manager, kernel::Diagnostics& diagnostics, bool reveals_runtimes)
     : decider_(std::move(decider)),
@@ -51,6 +51,12 @@ void SchedulerSession::check_for_stall(Seconds next_event, bool has_timer)
       "it must start or reject every job",
       decider_, count_of(queue().size(), "job"), format_number(now()), quote(jobs_[queue().front()].id),
       wake_ups_.empty() ? "" : ", and only asks to be woken again"));
+}
+
+void SchedulerSession::end_decision()
+{
+  cancel_reservation();
+  open_partitions();
 }
 
 void SchedulerSession::refuse_index(JobIndex job) const
@@ -93,10 +99,29 @@ JobEvent SchedulerSession::event(std::size_t number) const
   return jobs_.events()[number];
 }
 
-int SchedulerSession::allocated_cores(JobIndex job) const
+NodeSet SchedulerSession::closed_nodes(JobIndex job, Seconds from, Seconds until) const
 {
-  const int held = status(job).cores;
-  return manager_.allocator.allocated_cores(jobs_[job], held);
+  return with_windows(manager_.advance_reservations->closed_to(jobs_[known(job)], from, until), maintenance(), from, until);
+}
+
+NodePart SchedulerSession::part_on(JobIndex job, int node) const
+{
+  const NodeKinds& kinds = manager_.allocator.kinds();
+  if (node < 0 || node >= kinds.node_count())
+    throw PolicyError(fmt::format("{} asked about the node {}, which the machine does not have", decider_, node));
+  const Job& request = jobs_[known(job)];
+  return kinds.takes_part(request, kinds.of(node)) ? kinds.part_of(request, kinds.of(node)) : NodePart();
+}
+
+double SchedulerSession::billing(JobIndex job) const
+{
+  const JobResult& held = status(job);
+  if (held.allocation.empty())
+    return 0;
+  const Job& request = jobs_[job];
+  const auto& types = manager_.allocator.kinds().of(first_of(held.allocation)).gpu_types;
+  const Label type = request.gpu_type.empty() && !types.empty() ? types.begin()->first : request.gpu_type;
+  return site_.billing(request, held.nodes, held.cores, type) * site_.usage_factor(request.qos);
 }
 
 Seconds SchedulerSession::exact_runtime(JobIndex job) const
@@ -126,8 +151,15 @@ std::optional<Bytes> SchedulerSession::expected_io(JobIndex job) const
 
 NodeSet SchedulerSession::suitable_nodes(JobIndex job) const
 {
-  const Demand demand = manager_.allocator.demand(job, jobs_[known(job)]);
-  return demand.suitable_among(demand.suited.nodes);
+  NodeSet nodes;
+  manager_.partition_choices.any(known(job), [&](const Candidate& candidate) {
+    // A job runs within one partition, so of several only the largest choice is sure to hold it.
+    if (NodeSet sure = Allocator::sure_nodes(manager_.allocator.demand(job, candidate.job));
+        sure.size() > nodes.size() && candidate.job.nodes == jobs_[job].nodes)
+      nodes = std::move(sure);
+    return false;
+  });
+  return nodes;
 }
 
 std::optional<double> SchedulerSession::carbon_intensity(Seconds time) const
@@ -158,13 +190,34 @@ void SchedulerSession::start(JobIndex job, NodeSet nodes)
 {
   if (const std::string fault = manager_.lifecycle.fault(waiting(job, "started"), nodes); !fault.empty())
     manager_.lifecycle.refuse_nodes(job, decider_, fault);
-  manager_.lifecycle.start(job, std::move(nodes));
+  manager_.lifecycle.start(job, nodes);
+}
+
+NodeSet SchedulerSession::other_than(const NodeSet& nodes) const
+{
+  return without(NodeSet::range(0, manager_.allocator.node_count() - 1), nodes);
 }
 
 bool SchedulerSession::start_within(JobIndex job, const NodeSet& nodes)
 {
-  const NodeSet machine = NodeSet::range(0, manager_.allocator.node_count() - 1);
-  return manager_.lifecycle.try_start(waiting(job, "started"), without(machine, nodes));
+  return manager_.lifecycle.try_start(waiting(job, "started"), other_than(nodes));
+}
+
+Seconds SchedulerSession::start_by_preempting(JobIndex job, const NodeSet& nodes)
+{
+  if (start_within(job, nodes))
+    return now();
+  return manager_.preemption ? manager_.preemption->start(job, other_than(nodes)) : never;
+}
+
+void SchedulerSession::try_partition(JobIndex job, Label partition)
+{
+  if (std::ranges::count(partitions(waiting(job, "chose the partition of")), partition) == 0)
+    throw PolicyError(fmt::format("{} tried job {} in {}, which is not among its partitions()", decider_,
+                                  quote(jobs_[job].id), quote(partition.text())));
+  if (jobs_[job].partition != partition)
+    manager_.admission.move_to(job, partition);
+  manager_.partition_choices.hold(job);
 }
 
 void SchedulerSession::expect(JobIndex job, Seconds length)
@@ -182,13 +235,7 @@ bool SchedulerSession::set_gpus(JobIndex job, int gpus)
   if (std::ranges::count(scaling(waiting(job, "chose the GPUs of")), gpus, &ScalingMeasurement::gpus) == 0)
     throw PolicyError(fmt::format("{} gave job {} {}, which is not among the counts of its scaling()", decider_,
                                   quote(jobs_[job].id), count_of(std::max(gpus, 0), "GPU")));
-  if (gpus == jobs_[job].gpus)
-    return true;
-  if (!manager_.admission.try_gpus(job, gpus))
-    return false;
-  if (manager_.reservation->reserved_job() == job)
-    reserve(job);
-  return true;
+  return gpus == jobs_[job].gpus || manager_.admission.try_gpus(job, gpus);
 }
 
 void SchedulerSession::preempt(JobIndex job, Keep keep)
@@ -220,7 +267,7 @@ bool SchedulerSession::resize(JobIndex job, int nodes)
   if (nodes == before.nodes)
     return true;
   const Allocator& allocator = manager_.allocator;
-  if (nodes > allocator.node_count() || allocator.tenancy(job, {}).allocation.is_shared() || !executor_.has_begun(job))
+  if (nodes > allocator.node_count() || !allocator.parts(job).empty() || !executor_.has_begun(job))
     return false;
 
   Job after = before;

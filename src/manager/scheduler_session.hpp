@@ -9,7 +9,7 @@ namespace clustersim::manager {
 class SchedulerSession final : public SchedulerView, public kernel::Subsystem {
 public:
   /// `decider` names whoever decides, in messages.
-  SchedulerSession(std::string decider, const Platform& platform, const Site& site, const Scaling& scaling,
+  SchedulerSession(std::string decider, const Platform& platform, const site::SiteRules& site, const Scaling& scaling,
                    kernel::JobTable& jobs, execution::JobExecutor& executor, ResourceManager& manager,
                    kernel::Diagnostics& diagnostics, bool reveals_runtimes);
 
@@ -19,13 +19,19 @@ public:
   std::size_t jobs_rejected() const { return jobs_rejected_; }
   /// Throws if the run is getting nowhere, with `next_event` as all that is to come besides timers.
   void check_for_stall(Seconds next_event, bool has_timer);
+  /// Undoes what lasts for one decision.
+  void end_decision();
 
   Seconds now() const override { return jobs_.now(); }
   const Platform& platform() const override { return platform_; }
-  const Site& site() const override { return site_; }
+  const Site& site() const override { return site_.site(); }
   const NodeSet& free_nodes() const override { return manager_.allocator.present().free(); }
   const NodeSet& down_nodes() const override { return manager_.outages.down(); }
   std::span<const Outage> maintenance() const override { return manager_.outages.windows(); }
+  std::span<const Outage> reserved_periods() const override { return manager_.advance_reservations->periods(); }
+  NodeSet closed_nodes(JobIndex job, Seconds from, Seconds until) const override;
+  Seconds next_opening(Seconds after) const override { return manager_.start_rules.next_opening(after); }
+  double room() const override { return manager_.allocator.present().room(); }
   Constraints constraints() const override;
   const JobList& queue() const override { return jobs_.queue(); }
   const JobList& running() const override { return jobs_.running(); }
@@ -35,12 +41,20 @@ public:
   JobEvent event(std::size_t number) const override;
   const JobRequest& job(JobIndex job) const override { return jobs_[known(job)]; }
   const JobResult& status(JobIndex job) const override { return jobs_.status(known(job)); }
-  int allocated_cores(JobIndex job) const override;
+  std::span<const NodePart> parts(JobIndex job) const override { return manager_.allocator.parts(known(job)); }
+  NodePart part_on(JobIndex job, int node) const override;
+  double billing(JobIndex job) const override;
   Seconds estimate(JobIndex job) const override { return jobs_.estimate(known(job)); }
   Seconds exact_runtime(JobIndex job) const override;
   std::optional<Seconds> recorded_start(JobIndex job) const override;
   std::optional<Bytes> expected_io(JobIndex job) const override;
   NodeSet suitable_nodes(JobIndex job) const override;
+  std::span<const Label> partitions(JobIndex job) const override { return manager_.partition_choices.all(known(job)); }
+  JobClass classify(JobIndex job) const override { return manager_.job_classes.classify(known(job)); }
+  Misfit misfit(JobIndex job) const override
+  {
+    return manager_.job_classes.misfit(waiting(job, "asked about"), manager_.lifecycle.present());
+  }
   std::span<const ScalingMeasurement> scaling(JobIndex job) const override
   {
     return manager_.admission.choices(known(job));
@@ -50,13 +64,23 @@ public:
   {
     return queue().contains(job) && manager_.lifecycle.fault(job, nodes).empty();
   }
-  bool is_at_limit(JobIndex job) const override { return manager_.quotas.is_at_limit(job) && queue().contains(job); }
+  std::optional<std::size_t> reached_limit(JobIndex job) const override
+  {
+    return queue().contains(job) ? manager_.job_classes.reached_limit(job) : std::nullopt;
+  }
+  std::span<const std::size_t> eased_limits() const override { return manager_.quotas.eased_limits(); }
   std::optional<double> carbon_intensity(Seconds time) const override;
 
   void start(JobIndex job) override;
   void start(JobIndex job, NodeSet nodes) override;
   bool start_within(JobIndex job, const NodeSet& nodes) override;
-  Leeway reserve(JobIndex job) override { return manager_.reservation->reserve(waiting(job, "reserved for")); }
+  Seconds start_by_preempting(JobIndex job, const NodeSet& nodes) override;
+  void try_partition(JobIndex job, Label partition) override;
+  void open_partitions() override { manager_.partition_choices.hold(std::nullopt); }
+  Leeway reserve(JobIndex job) override
+  {
+    return manager_.reservation->reserve(job, manager_.job_classes.queue_of(waiting(job, "reserved for")));
+  }
   void cancel_reservation() override { manager_.reservation->cancel(); }
   void expect(JobIndex job, Seconds length) override;
   bool set_gpus(JobIndex job, int gpus) override;
@@ -81,13 +105,14 @@ private:
   }
   JobIndex waiting(JobIndex job, std::string_view verb) const;
   void check_running(JobIndex job, std::string_view verb, bool must_resume) const;
+  NodeSet other_than(const NodeSet& nodes) const;
   [[noreturn]] void refuse_index(JobIndex job) const;
   /// By how much a job's work takes longer at another size. Empty outside its scaling table.
   std::optional<double> work_factor(const Job& from, const Job& to);
 
   std::string decider_;
   const Platform& platform_;
-  const Site& site_;
+  const site::SiteRules& site_;
   const Scaling& scaling_;
   kernel::JobTable& jobs_;
   execution::JobExecutor& executor_;

@@ -11,6 +11,9 @@ struct Candidate {
   JobIndex index;
   const Job& job;
   site::QuotaUsage charge = {};
+  std::optional<Seconds> length = {}; ///< To ask about a job like it, with this as its walltime and its estimate.
+
+  Seconds longest() const { return length.value_or(job.walltime != never ? job.walltime : job.runtime); }
 };
 
 /// The machine as a start would find it: now, or at a time that a reservation looks ahead to.
@@ -21,7 +24,8 @@ struct MachineState {
   Watts spare_power;
   bool is_forecast = false;
   bool counts_on_repairs = false; ///< Nodes that are down now are back once their outage ends.
-  bool ignores_maintenance = false;
+  bool ignores_windows = false;   ///< Of maintenance and of advance reservations.
+  std::span<const Outage> promised = {}; ///< To the jobs whose reservations come first, by their beginning.
 };
 
 /// One condition for a job to have some nodes, beyond their being free and suiting it. Starts, `fits`, resizing and
@@ -40,6 +44,9 @@ public:
   {
     return true;
   }
+
+  /// The first later time at which it may bar fewer nodes, although no job ends; or `never`.
+  virtual Seconds next_opening(Seconds /*after*/) const { return never; }
 
   /// Ends the message "gave job 7 the nodes '0-3', which ...".
   virtual std::string_view objection() const = 0;

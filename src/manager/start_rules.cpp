@@ -41,6 +41,14 @@ Demand StartRules::demand(const Candidate& candidate, const MachineState& state)
   return demand;
 }
 
+Seconds StartRules::next_opening(Seconds after) const
+{
+  Seconds first = never;
+  for (const auto& rule : rules_)
+    first = std::min(first, rule->next_opening(after));
+  return first;
+}
+
 std::optional<Offer> StartRules::find(const Candidate& candidate, const MachineState& state,
                                       const NodeSet& avoided) const
 {
@@ -53,11 +61,11 @@ std::optional<Offer> StartRules::find(const Candidate& candidate, const MachineS
     has_room = true;
     return allow(candidate, allocation, state);
   };
-  const Allocator::Accepts accepts = std::cref(asks_rules); // A reference takes no allocation.
-  auto found = allocator_.find(wanted, state.occupancy, accepts);
+  const Accepts accepts = std::cref(asks_rules); // A reference takes no allocation.
+  auto found = allocator_.search().find(wanted, state.occupancy, accepts);
   for (auto rule = rules_.begin(); !found && has_room && rule != rules_.end(); ++rule)
     if (const auto kept = (*rule)->kept(candidate, state))
-      found = allocator_.find(wanted, state.occupancy, accepts, &*kept);
+      found = allocator_.search().find(wanted, state.occupancy, accepts, &*kept);
   return found;
 }
 
@@ -75,13 +83,15 @@ std::string StartRules::fault(const Candidate& candidate, const NodeSet& nodes, 
   for (const auto& rule : rules_)
     if (const NodeSet barred = intersection(rule->barred(candidate, state), nodes); !barred.empty())
       return which(barred, rule->objection());
-  const Allocation allocation = allocator_.allocation_on(job, nodes);
-  if (!free.contains(nodes) && !(allocation.is_shared() && state.occupancy.has_room(first_of(nodes), allocation)))
+  const Demand wanted = allocator_.demand(candidate.index, job);
+  const std::optional<Allocation> allocation = allocator_.search().fit_on(wanted, state.occupancy, nodes);
+  const NodeSet suitable = wanted.suitable_among(nodes);
+  if (!allocation && !free.contains(nodes))
     return which(without(nodes, free), "are in use");
-  if (const NodeSet suitable = allocator_.demand(candidate.index, job).suitable_among(nodes); suitable != nodes)
-    return which(without(nodes, suitable), "do not suit it");
+  if (!allocation || suitable != nodes)
+    return which(suitable != nodes ? without(nodes, suitable) : nodes, "do not suit it");
   for (const auto& rule : rules_)
-    if (!rule->admits(candidate, state) || !rule->allows(candidate, allocation, state))
+    if (!rule->admits(candidate, state) || !rule->allows(candidate, *allocation, state))
       return which(nodes, rule->objection());
   return {};
 }

@@ -20,6 +20,7 @@ public:
   bool allow(const Candidate& candidate, const Allocation& allocation, const MachineState& state) const;
   /// The nodes that suit the job and that no rule bars.
   Demand demand(const Candidate& candidate, const MachineState& state) const;
+  Seconds next_opening(Seconds after) const;
 
   /// The best place for the job outside `avoided`, if it has one.
   std::optional<Offer> find(const Candidate& candidate, const MachineState& state, const NodeSet& avoided = {}) const;

@@ -10,7 +10,6 @@ inline constexpr std::size_t platform_bytes = 128 << 20;
 inline constexpr std::size_t xml_elements = 2'500'000;
 inline constexpr std::size_t xml_attributes = 8'000'000;
 inline constexpr std::size_t attributes_per_element = 32;
-inline constexpr std::size_t name_bytes = 255;
 inline constexpr std::size_t prop_names = 10'000;
 /// Cores, or GPUs.
 inline constexpr int devices_per_node = 1'000'000;

@@ -32,6 +32,24 @@ std::optional<std::pair<long long, long long>> parse_range(std::string_view text
   return std::pair(*first, *last);
 }
 
+std::string host_list_of(const XmlElement& element)
+{
+  const auto is_plain = [](std::string_view name) {
+    return std::ranges::none_of(name, [](unsigned char letter) {
+      return letter <= ' ' || std::string_view(",[]\x7f").find(static_cast<char>(letter)) != std::string_view::npos;
+    });
+  };
+  if (!element.find("radical"))
+    return is_plain(element["id"].text) ? std::string(element["id"].text) : "";
+  const std::string_view prefix = element["prefix"].text;
+  const std::string_view suffix = element["suffix"].text;
+  std::string ranges;
+  for (const XmlValue& range : element["radical"].split(','))
+    if (const auto ends = parse_range(range.text))
+      ranges += fmt::format("{}{}-{}", ranges.empty() ? "" : ",", ends->first, ends->second);
+  return is_plain(prefix) && is_plain(suffix) ? fmt::format("{}[{}]{}", prefix, ranges, suffix) : "";
+}
+
 void Names::Series::spell(int number, std::string& name) const
 {
   name = prefix;

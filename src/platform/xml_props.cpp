@@ -72,6 +72,21 @@ bool is_known(std::string_view name)
          std::ranges::any_of(renamed_props, [&](const auto& names) { return names.first == name; });
 }
 
+/// "a100" for all of a node's GPUs, or "a100:2,t4:2".
+void read_gpu_types(const XmlValue& prop, Cluster& cluster)
+{
+  long long total = 0;
+  for (const XmlValue& entry : prop.split(',')) {
+    const std::vector<XmlValue> words = entry.split(':');
+    const int count = words.size() > 1 ? words.back().integer(1) : cluster.gpus;
+    cluster.gpu_types[lower_case(words.front().text)] += count;
+    total += count;
+  }
+  if (total > cluster.gpus || total == 0)
+    prop.fail(fmt::format("{} does not go with the {} of the prop 'gpus'; write 'a100', or 'a100:2,t4:2'",
+                          quote(prop.text), count_of(cluster.gpus, "GPU")));
+}
+
 template <class Visit>
 void for_each_prop(const XmlElement& element, const Visit& visit)
 {
@@ -90,7 +105,7 @@ const std::vector<std::string>& known_props()
         "role router gpus memory base_power cpu_power gpu_power switch_power cpu_cap_range gpu_cap_range "
         "cpu_typical_power gpu_typical_power "
         "wattage_per_state wattage_off sleep_pstates sleep_transition wake_transition switches conversion_loss pue "
-        "congestion_control traffic_classes storage_targets");
+        "congestion_control traffic_classes storage_targets features gpu_types weight leaf_switch");
     std::vector<std::string> all(others.begin(), others.end());
     for (const auto& [name, setter] : network_props)
       all.emplace_back(name);
@@ -143,12 +158,20 @@ void PropReader::read(const XmlElement& element, Cluster& cluster)
       cluster.gpus = prop.integer(0);
     else if (prop.name == "memory")
       cluster.memory = prop.positive_quantity(Dimension::size);
+    else if (prop.name == "features")
+      std::ranges::copy(split_words(prop.text, ", "), std::back_inserter(cluster.features));
+    else if (prop.name == "weight")
+      cluster.weight = prop.integer(0);
+    else if (prop.name == "leaf_switch")
+      cluster.leaf_switch = trim(prop.text);
     else if (!is_known(prop.name))
       warn_if_near_miss(prop, *element.file);
   });
   for (const auto& [old_name, name] : renamed_props)
     if (const auto old = props.find(old_name); old != props.end())
       props.emplace(name, old->second);
+  if (const auto types = props.find("gpu_types"); types != props.end())
+    read_gpu_types(types->second, cluster);
   read_power(element, props, cluster);
   cluster.host = read_host_model(props);
 }

@@ -137,7 +137,7 @@ private:
   void read_host(const XmlElement& element)
   {
     names_.add_host(element);
-    add(element, {.name = std::string(element["id"].text)});
+    add(element, {.name = std::string(element["id"].text), .node_names = host_list_of(element)});
   }
 
   void read_cluster(const XmlElement& element)
@@ -148,7 +148,8 @@ private:
     Cluster cluster{
         .name = std::string(element["id"].text),
         .nodes = names_.add_hosts(element),
-        .link = {element["bw"].positive_quantity(Dimension::bandwidth), element["lat"].quantity(Dimension::time)}};
+        .link = {element["bw"].positive_quantity(Dimension::bandwidth), element["lat"].quantity(Dimension::time)},
+        .node_names = host_list_of(element)};
     read_topology(element, topologies_, cluster);
     if (add(element, std::move(cluster)) && element["prefix"].text == "master_host" &&
         !clusters_.back().props.contains("role"))

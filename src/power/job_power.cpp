@@ -26,7 +26,7 @@ Watts typical_draw(const DevicePower& device)
 /// its part of what a node full of such jobs would draw.
 void apply_measurement(JobPower& power, Watts per_node, const Allocation& allocation, const NodeFigures& nodes)
 {
-  const double busy_gpus = allocation.is_shared() ? (allocation.gpus > 0 ? nodes.gpus : 0) : power.devices.gpus;
+  const double busy_gpus = allocation.is_shared() ? (power.devices.gpus > 0 ? nodes.gpus : 0) : power.devices.gpus;
   const DeviceWatts range{nodes.cpu.max - nodes.cpu.idle, nodes.gpu.max - nodes.gpu.idle};
   const Watts full_range = nodes.nodes * range.cpu + busy_gpus * range.gpu;
   const Watts above_idle = per_node * nodes.nodes - nodes.idle - nodes.busy_step;
@@ -140,8 +140,9 @@ JobPower JobPowers::of(const JobRequest& job, const Allocation& allocation, cons
   JobPower power{.idle = {nodes.cpu.idle, nodes.gpu.idle},
                  .uncapped = {typical_draw(nodes.cpu), typical_draw(nodes.gpu)}};
   JobDevices& devices = power.devices;
-  devices.cpus = allocation.is_shared() ? allocation.cores / nodes.cores : nodes.nodes;
-  devices.gpus = allocation.is_shared()           ? allocation.gpus
+  const NodePart held = allocation.total();
+  devices.cpus = allocation.is_shared() ? nodes.nodes * held.cores / nodes.cores : nodes.nodes;
+  devices.gpus = allocation.is_shared()           ? held.gpus
                  : job.gpus > 0 || job.gpus_known ? std::min<double>(job.gpus, nodes.gpus)
                                                   : nodes.gpus;
 
@@ -180,10 +181,10 @@ JobPower JobPowers::of(const Job& job, const Allocation& allocation, const NodeF
     return of(job, allocation, nodes, job.recorded_power);
   // It adds to its node what it added on the real machine: its part of all that the node drew above idle.
   const double part =
-      std::clamp(to_number(job.field(workload::node_part_field)).value_or(1), share_of_node(allocation, nodes), 1.0);
-  const bool is_of_node = meters_nodes_ && job.recorded_power >= nodes.idle;
+      std::clamp(to_number(job.field(workload::node_part_field)).value_or(1), share_of_node(allocation.total(), nodes), 1.0);
+  const bool is_of_node = meters_nodes_ && job.recorded_power >= nodes.idle / nodes.nodes;
   const Watts node_draw = is_of_node ? job.recorded_power : job.recorded_power / part;
-  const Watts idle = nodes.idle + nodes.busy_step;
+  const Watts idle = (nodes.idle + nodes.busy_step) / nodes.nodes;
   JobPower power = of(job, allocation, nodes, std::max(node_draw, idle));
   if (node_draw < idle) { // Were each job to take the whole deficit off, a full node would draw less than nothing.
     power.idle_scale = node_draw / idle;
@@ -191,7 +192,7 @@ JobPower JobPowers::of(const Job& job, const Allocation& allocation, const NodeF
     return power;
   }
   const Watts on_devices = power.devices.total(power.computing) - power.devices.total(power.idle);
-  power.beside_devices = part * (node_draw - idle) - on_devices;
+  power.beside_devices = nodes.nodes * part * (node_draw - idle) - on_devices;
   return power;
 }
 

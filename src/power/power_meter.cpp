@@ -1,7 +1,5 @@
 #include "power/power_meter.hpp"
 
-#include "base/node_sets.hpp"
-
 #include <algorithm>
 
 namespace clustersim::power {
@@ -9,28 +7,28 @@ namespace clustersim::power {
 void PowerMeter::open(JobIndex job)
 {
   const PoweredJob& entry = jobs_[job];
-  const bool is_shared = entry.allocation.is_shared();
+  const Allocation& allocation = entry.allocation;
   readings_.insert(job, {});
-  ledger_.open(job, is_shared ? share_of_node(entry.allocation, entry.nodes) : entry.nodes.nodes,
+  ledger_.open(job, entry.nodes.nodes * (allocation.is_shared() ? share_of_node(allocation.total(), entry.nodes) : 1),
                entry.power.is_assumed);
-  if (is_shared) {
-    SharedNode& shared = shared_nodes_[first_of(entry.allocation.nodes)];
-    shared.jobs.push_back(job);
-    split(shared);
-  }
+  allocation.for_each_part([&](int node, const NodePart& part) {
+    SharedNode& shared = shared_nodes_[node];
+    shared.tenants.push_back({job, share_of_node(part, hardware_.cluster_of(node))});
+    split(node, shared);
+  });
 }
 
 void PowerMeter::close(JobIndex job)
 {
   occupied_idle_.remove(readings_.erase(job).nodes.idle);
   ledger_.close(job);
-  if (const Allocation& allocation = jobs_[job].allocation; allocation.is_shared()) {
-    const auto shared = shared_nodes_.find(first_of(allocation.nodes));
-    std::erase(shared->second.jobs, job);
-    split(shared->second);
-    if (shared->second.jobs.empty())
+  jobs_[job].allocation.for_each_part([&](int node, const NodePart& /*part*/) {
+    const auto shared = shared_nodes_.find(node);
+    std::erase_if(shared->second.tenants, [&](const Tenant& tenant) { return tenant.job == job; });
+    split(node, shared->second);
+    if (shared->second.tenants.empty())
       shared_nodes_.erase(shared);
-  }
+  });
 }
 
 void PowerMeter::measure_nodes(JobIndex job)
@@ -60,26 +58,29 @@ void PowerMeter::measure_shared_nodes(const NodeSet& nodes)
 {
   for (auto& [node, shared] : shared_nodes_)
     if (nodes.contains(node))
-      split(shared);
+      split(node, shared);
 }
 
 /// Divides what the node itself draws among its jobs.
-void PowerMeter::split(SharedNode& shared)
+void PowerMeter::split(int node, SharedNode& shared)
 {
-  const NodeFigures figures = shared.jobs.empty() ? NodeFigures() : jobs_[shared.jobs.front()].nodes;
+  const NodeFigures figures = shared.tenants.empty() ? NodeFigures() : hardware_.figures(NodeSet::range(node, node));
   busy_step_.change(shared.parts.busy_step, figures.busy_step);
   occupied_idle_.change(shared.parts.idle, figures.idle);
   double all = 0;
-  for (const JobIndex job : shared.jobs)
-    all += share_of_node(jobs_[job].allocation, figures);
+  for (const Tenant& tenant : shared.tenants)
+    all += tenant.share;
   // In whole nanowatts that add up, so that the machine's draw shows no rounding.
   PowerSum left;
   left.add(figures.idle + figures.busy_step);
-  for (const JobIndex job : shared.jobs) {
-    const Watts part = (figures.idle + figures.busy_step) * share_of_node(jobs_[job].allocation, figures) / all;
-    readings_[job].node_part = job == shared.jobs.back() ? left.watts() : std::round(part * 1e9) / 1e9;
-    left.remove(readings_[job].node_part);
-    measure(job);
+  for (Tenant& tenant : shared.tenants) {
+    const Watts exact = (figures.idle + figures.busy_step) * tenant.share / all;
+    const Watts part = &tenant == &shared.tenants.back() ? left.watts() : std::round(exact * 1e9) / 1e9;
+    left.remove(part);
+    Reading& reading = readings_[tenant.job];
+    reading.shared_parts.change(tenant.part, part);
+    reading.node_part = reading.shared_parts.watts();
+    measure(tenant.job);
   }
 }
 

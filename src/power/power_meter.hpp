@@ -44,13 +44,19 @@ private:
     Watts node_part = 0;  ///< Its part of what its nodes draw without its devices' work.
     NodeParts nodes = {}; ///< Zero on a shared node.
     double communicating = 0;
+    PowerSum shared_parts = {}; ///< The same as `node_part`, on shared nodes.
+  };
+  struct Tenant {
+    JobIndex job;
+    double share;
+    Watts part = 0; ///< Of what the node itself draws.
   };
   struct SharedNode {
-    std::vector<JobIndex> jobs;
+    std::vector<Tenant> tenants;
     NodeParts parts;
   };
 
-  void split(SharedNode& shared);
+  void split(int node, SharedNode& shared);
 
   const Hardware& hardware_;
   const Sleep& sleep_;

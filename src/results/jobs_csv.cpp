@@ -86,6 +86,8 @@ void write_jobs(const Results& results, Rows& csv)
     csv.plain("partition");
   if (!results.recorded_waits.empty())
     csv.plain("recorded_waiting_time");
+  if (!results.node_names.empty())
+    csv.plain("node_names");
   csv.end_row();
   for (const JobResult& job : results.jobs) {
     csv.text(job.id).text(results.workload_name).text(job.user.text()).number(job.submit).number(job.nodes);
@@ -116,6 +118,8 @@ void write_jobs(const Results& results, Rows& csv)
       csv.text(job.partition.text());
     if (!results.recorded_waits.empty())
       csv.number(results.recorded_waits.at(index));
+    if (!results.node_names.empty())
+      csv.text(names_of(results, job.allocation));
     csv.end_row();
   }
 }

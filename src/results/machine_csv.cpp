@@ -1,7 +1,17 @@
 // The tables beside jobs.csv.
 #include "results/tables.hpp"
 
+#include "io/hostlist.hpp"
+
 namespace clustersim::results {
+
+std::string names_of(const Results& results, const NodeSet& nodes)
+{
+  std::vector<std::string_view> names;
+  for (const int node : nodes.nodes())
+    names.emplace_back(results.node_names.at(node));
+  return fold_hosts(names);
+}
 
 void write_power(const Results& results, Rows& csv)
 {
@@ -19,7 +29,7 @@ void write_groups(const Results& results, Rows& csv)
 
 void write_attempts(const Results& results, Rows& csv)
 {
-  constexpr std::string_view ends[] = {"failure", "maintenance", "preemption", "resize"};
+  constexpr std::string_view ends[] = {"failure", "maintenance", "preemption", "resize", "suspension"};
   csv.header({"job_id", "ended_by", "starting_time", "finish_time", "allocated_resources", "size", "lost_time",
               "consumed_energy"});
   for (const Attempt& attempt : results.attempts) {
@@ -35,7 +45,9 @@ void write_downtime(const Results& results, Rows& csv)
   csv.header({"time", "end", "event", "nodes", "notice"});
   for (const Outage& outage : results.outages) {
     csv.number(outage.begin).number(outage.end).plain(events[static_cast<int>(outage.kind)]);
-    csv.plain(outage.nodes.to_string()).number(outage.notice).end_row();
+    // The file can be read back as events, which names keep on the same nodes after a new import.
+    csv.text(results.node_names.empty() ? outage.nodes.to_string() : names_of(results, outage.nodes));
+    csv.number(outage.notice).end_row();
   }
 }
 

@@ -42,6 +42,8 @@ void write_port_counters(const Results& results, Rows& csv);
 void write_ranks(const Results& results, Rows& csv);
 void write_operations(const Results& results, Rows& csv);
 
+/// As in "gpu[01-04]". The results must have `node_names`.
+std::string names_of(const Results& results, const NodeSet& nodes);
 /// As the column `link` has it.
 std::string_view link_name(PortCounters::Kind kind);
 /// Rounded to the packet network's picosecond.

@@ -41,7 +41,7 @@ OutageList events_of(const Settings& settings, const Platform& platform)
 {
   if (!settings.has("events"))
     return {};
-  return read_events(settings.text("events"), platform.node_count(), timezone_of(settings));
+  return read_events(settings.text("events"), platform, timezone_of(settings));
 }
 
 } // namespace clustersim::run

@@ -1,6 +1,7 @@
 #include "run/replay.hpp"
 
 #include "base/interruption.hpp"
+#include "io/node_names.hpp"
 #include "platform/storage_targets.hpp"
 #include "schedule/forecast/wait_forecaster.hpp"
 
@@ -30,7 +31,7 @@ Replay::Replay(Platform platform, Workload workload, const Options& options, std
                 options.overrun),
       manager_(run_.platform, run_.workload, *run_.site, run_.scaling, *run_.placement, jobs_, executor_, attempts_,
                diagnostics_, run_.procs_per_node, options),
-      session_(std::move(decider), run_.platform, run_.site->site(), run_.scaling, jobs_, executor_, manager_,
+      session_(std::move(decider), run_.platform, *run_.site, run_.scaling, jobs_, executor_, manager_,
                diagnostics_, options.reveal_runtimes),
       loop_(clock_),
       warm_up_(options.warm_up),
@@ -60,6 +61,12 @@ Replay::Replay(Platform platform, Workload workload, const Options& options, std
     loop_.add(*filler_);
   if (manager_.power_handler)
     loop_.add(*manager_.power_handler);
+  if (manager_.advance_reservations->any())
+    loop_.add(*manager_.advance_reservations);
+  if (manager_.budgets)
+    loop_.add(*manager_.budgets);
+  if (manager_.preemption)
+    loop_.add(*manager_.preemption);
   loop_.add(manager_.admission);
   loop_.add(session_);
 }
@@ -70,7 +77,7 @@ void Replay::warn_of_inputs(const Options& options)
                                &options.failures.events.warnings, &options.elastic.warnings, &options.site.warnings})
     diagnostics_.warn(*warnings);
   if (options.align != Alignment::none && options.carbon.steps.empty() && options.power_cap.series.steps.empty() &&
-      !manager_.outages.are_shifted())
+      !manager_.outages.are_shifted() && !manager_.advance_reservations->are_shifted())
     diagnostics_.warn(
         {"no-effect",
          "{setting} has no effect: there is no time series, and no events on another clock than the trace's",
@@ -110,9 +117,9 @@ bool Replay::advance()
 Reached Replay::step(Seconds limit)
 {
   jobs_.forget_news();
-  session_.cancel_reservation();
+  session_.end_decision();
   // While every job so far was rejected, the run begins anew with the next, so that those leave no trace in any figure.
-  const bool is_under_way = jobs_.any_started() || !jobs_.queue().empty() || session_.has_asked_to_be_woken();
+  const bool is_under_way = jobs_.any_started() || !jobs_.queue().empty() || jobs_.any_aside() || session_.has_asked_to_be_woken();
   if (jobs_.all_ended() || (!is_under_way && jobs_.arrivals().next_time() > limit))
     return Reached::nothing;
   poll_interrupter();
@@ -170,6 +177,8 @@ void Replay::warn_of_outcome(bool any_job_ran)
   tally.warn(diagnostics_, run_.platform.node_count(),
              manager_.power_handler ? manager_.power_handler->jobs_killed() : 0);
   tally.warn_of_site(diagnostics_, *run_.site);
+  if (manager_.preemption)
+    diagnostics_.warn(manager_.preemption->warnings());
   if (background_)
     background_->warn(diagnostics_);
   if (filler_ && run_.site->any())
@@ -177,11 +186,11 @@ void Replay::warn_of_outcome(bool any_job_ran)
                        "{what:-}elastic jobs take any idle nodes: the site's partitions and limits do not bind them",
                        "site"});
   diagnostics_.warn(run_.site->warnings());
+  diagnostics_.warn(manager_.advance_reservations->warnings());
   if (manager_.allocator.shares_nodes() && !manager_.lifecycle.has_shared_node() && any_job_ran)
     diagnostics_.warn(
         {"no-effect",
-         "{setting} has no effect: only jobs of one node share it, and none that ran asks for fewer cores or GPUs "
-         "than a node has{remark}",
+         "{setting} has no effect: no job that ran asks for fewer cores or GPUs than its nodes have{remark}",
          site.share_nodes ? "the site's share_nodes" : "--share-nodes",
          site.partitions.empty() ? "" : ", outside exclusive partitions"});
 }
@@ -198,6 +207,8 @@ Results Replay::finish()
   if (session_.has_followed_record())
     results::summarize_lateness(results);
   results.lists_devices = manager_.allocator.shares_nodes() || run_.scaling.offers_choice();
+  if (NodeNames names(run_.platform); names.are_from_slurm())
+    results.node_names = names.all();
   if (filler_)
     filler_->finish(results);
   if (power::MachinePower* const power = executor_.power())

@@ -17,7 +17,10 @@
 #include "run/failure_options.hpp"
 #include "run/power_options.hpp"
 #include "run/trace_options.hpp"
+#include "run/what_if.hpp"
+#include "site/preemption_rules.hpp"
 #include "workload/apps/merge.hpp"
+#include "workload/requeued_runs.hpp"
 
 namespace clustersim::run {
 namespace {
@@ -122,7 +125,7 @@ Platform platform_of(const Settings& settings)
 
 Site site_of(const Settings& settings, const Platform& platform)
 {
-  return settings.has("site") ? read_site(settings.text("site"), platform.node_count()) : Site();
+  return settings.has("site") ? read_site(settings.text("site"), platform, timezone_of(settings)) : Site();
 }
 
 Registry registry_of(const Settings& settings)
@@ -138,8 +141,17 @@ Run::Run(const Settings& settings, InMemory given)
       platform_(given.platform ? std::move(*given.platform) : platform_for_run(settings, options_.recorded_on)),
       workload_(given.workload ? std::move(*given.workload) : load_trace(settings))
 {
+  std::vector<AddedNodes> added;
+  for (const std::string& text : settings.all("add-nodes"))
+    added.push_back(settings.parse("add-nodes", [&](std::string_view) { return add_nodes(platform_, text); }));
   options_.failures.events = events_of(settings, platform_);
   options_.site = site_of(settings, platform_);
+  for (const AddedNodes& nodes : added)
+    follow_model(nodes, options_.site, options_.failures.events);
+  for (const std::string& text : settings.all("scale-limits"))
+    settings.parse("scale-limits", [&](std::string_view) { scale_limits(options_.site, text); });
+  if (site::PreemptionRules(options_.site).any_requeues())
+    workload::join_requeued_runs(workload_);
   if (settings.has("recorded-on"))
     options_.recorded_on = recorded_on(settings);
   const OpenedFiles app_files;

@@ -24,11 +24,12 @@ SchedulerNeeds BuiltInScheduler::needs(const Workload& workload, const Site& sit
     if (is(name, "last2") && all([](const Job& job) { return job.user.empty(); }))
       warn(std::string(name) + "=last2", "the trace names no users, so walltimes are used");
   const auto ranks_otherwise = [&](const Partition& partition) {
-    return partition.tier != site.partitions.front().tier || partition.priority != site.partitions.front().priority;
+    return partition.tier != site.partitions.front().tier || partition.priority != site.partitions.front().priority ||
+           partition.preemptible.mode != Preemptible::Mode::off;
   };
   if (!site.slurm.empty() || !site.qos.empty() || std::ranges::any_of(site.partitions, ranks_otherwise))
     needs.warnings.push_back(
-        {"no-effect", "{setting:-}the site's priorities and Slurm parameters have no effect without --scheduler slurm",
+        {"no-effect", "{setting:-}the site's priorities, pre-emption and Slurm parameters have no effect without --scheduler slurm",
          "--site"});
   return needs;
 }

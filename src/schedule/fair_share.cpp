@@ -10,15 +10,26 @@ QueueOrder::Lane FairShare::admit(const JobRequest& request, QueuedJob& /*job*/)
   return {number_of(request.user), 0};
 }
 
-double FairShare::current_key(const SchedulerView& view, Lane lane, const QueuedJob& /*job*/)
+double FairShare::current_key(const SchedulerView& view, const QueuedJob& job)
 {
-  return node_seconds_at(usages_[lane.first], view.now());
+  const std::size_t user = number_of(view.job(job.job).user);
+  return key_at(usages_[user], view.now());
 }
 
 void FairShare::account(const JobRequest& request, Seconds time, double nodes)
 {
   Usage& usage = usages_[number_of(request.user)];
-  usage = {node_seconds_at(usage, time), time, usage.nodes + nodes};
+  usage = {node_seconds_at(usage, time), time, usage.nodes + nodes, usage.jobs + (nodes > 0 ? 1 : -1),
+           key_at(usage, time)};
+  if (usage.jobs == 0) // Parts of nodes add up with rounding.
+    usage.nodes = 0;
+}
+
+double FairShare::key_at(const Usage& usage, Seconds time) const
+{
+  if (usage.jobs == 0 || time == usage.since)
+    return usage.key;
+  return std::max(std::log2(node_seconds_at(usage, time)) + time / half_life_, usage.key);
 }
 
 std::size_t FairShare::number_of(Label user)

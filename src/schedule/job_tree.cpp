@@ -136,6 +136,8 @@ void JobTree::Node::rebuild_shapes()
 
 bool JobTree::Node::may_have_job_for(const Hole& hole) const
 {
+  if (hole.misfits != nullptr && !hole.misfits->empty())
+    return std::ranges::any_of(shapes, [&](Shape shape) { return hole.holds(shape.nodes, shape.estimate); });
   // Only the smallest, and the shortest of those that are small enough, need a look.
   const auto end = std::ranges::upper_bound(shapes, hole.nodes, {}, &Shape::nodes);
   return end != shapes.begin() && (shapes.front().nodes <= hole.extra_nodes || hole.ends_in_time(end[-1].estimate));
@@ -146,7 +148,7 @@ const QueuedJob* JobTree::Node::find(const Hole& hole, const Accepts& accepts)
   if (!may_have_job_for(hole))
     return nullptr;
   for (const QueuedJob& job : jobs)
-    if (hole.holds(job.nodes, job.estimate) && accepts(job.job))
+    if (hole.holds(job.nodes, job.estimate) && accepts(job))
       return &job;
   for (Node& child : children)
     if (const QueuedJob* job = child.find(hole, accepts))

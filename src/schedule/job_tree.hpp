@@ -21,17 +21,25 @@ struct QueuedJob {
   bool operator<(const QueuedJob& other) const { return key != other.key ? key < other.key : arrival < other.arrival; }
 };
 
+struct JobShape {
+  double nodes;
+  Seconds estimate;
+};
+
 /// The room that backfilling has: `nodes` from `now` until `closes`, of which `extra_nodes` stay free after that.
 struct Hole {
   Seconds now;
   Seconds closes;
   double nodes;
   double extra_nodes;
+  const std::vector<JobShape>* misfits = nullptr; ///< No job fits that is as large and as long as one of these.
 
   bool ends_in_time(Seconds estimate) const { return instant_after(now, estimate) <= closes; }
   bool holds(double size, Seconds estimate) const
   {
-    return size <= nodes && (size <= extra_nodes || ends_in_time(estimate));
+    const auto rules_out = [&](JobShape misfit) { return misfit.nodes <= size && misfit.estimate <= estimate; };
+    return size <= nodes && (size <= extra_nodes || ends_in_time(estimate)) &&
+           (misfits == nullptr || std::ranges::none_of(*misfits, rules_out));
   }
 };
 
@@ -51,15 +59,12 @@ public:
   /// Appends the first `count` jobs.
   void copy_first(std::size_t count, std::vector<QueuedJob>& out) const;
 
-  using Accepts = std::function<bool(JobIndex)>;
+  using Accepts = std::function<bool(const QueuedJob&)>;
   /// The first job that `hole` holds and that `accepts` agrees to, or null.
   const QueuedJob* find(const Hole& hole, const Accepts& accepts) { return root_.find(hole, accepts); }
 
 private:
-  struct Shape {
-    double nodes;
-    Seconds estimate;
-  };
+  using Shape = JobShape;
 
   /// Holds jobs or children, never both.
   struct Node {

@@ -39,14 +39,21 @@ class Priority : public QueueOrder {
 class Wfp : public QueueOrder {
   Lane admit(const JobRequest& /*request*/, QueuedJob& job) override { return {job.nodes, job.estimate}; }
 
-  double current_key(const SchedulerView& view, Lane /*lane*/, const QueuedJob& job) override
+  Keys keys() const override { return Keys::change; }
+
+  double current_key(const SchedulerView& view, const QueuedJob& job) override
   {
     const double ratio = (view.now() - view.job(job.job).submit) / (job.estimate > 0 ? job.estimate : 1);
-    return -ratio * ratio * ratio * job.nodes;
+    return -ratio * ratio * ratio * view.status(job.job).size();
   }
 };
 
 } // namespace
+
+std::unique_ptr<QueueOrder> make_shortest_first()
+{
+  return std::make_unique<ShortestFirst>();
+}
 
 std::vector<Parameter> queue_order_parameters()
 {

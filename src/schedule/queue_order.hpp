@@ -22,11 +22,15 @@ public:
   /// Fixes the key of a new job, which orders it within its lane, and returns the lane.
   virtual Lane admit(const JobRequest& request, QueuedJob& job) = 0;
   /// The key that compares it with the jobs of other lanes now.
-  virtual double current_key(const SchedulerView& /*view*/, Lane /*lane*/, const QueuedJob& job) { return job.key; }
+  virtual double current_key(const SchedulerView& /*view*/, const QueuedJob& job) { return job.key; }
+  enum class Keys { stay, rise, change };
+  /// If they only rise, and are the same within a lane, most lanes need no look.
+  virtual Keys keys() const { return Keys::stay; }
   /// A job took `nodes` at `time`, or gave them back if that is negative.
   virtual void account(const JobRequest& /*request*/, Seconds /*time*/, double /*nodes*/) {}
 };
 
+std::unique_ptr<QueueOrder> make_shortest_first();
 std::vector<Parameter> queue_order_parameters();
 std::unique_ptr<QueueOrder> make_queue_order(const Arguments& arguments);
 

@@ -30,44 +30,10 @@ std::vector<Parameter> QueueScheduler::parameters(const std::string& default_est
 void QueueScheduler::schedule(SchedulerView& view)
 {
   catch_up(view);
-  if (events_read_ != view.event_count() ||
-      queue_.size() + held_.size() + limited_.count_aside() != view.queue().size())
+  if (events_read_ != view.event_count() || queue_.size() + held_.size() != view.queue().size())
     throw Error("a built-in scheduler serves one run; make a new one for the next");
-  bring_limited_back(view);
-  set_limited_aside(view);
-  do {
-    limited_moved_ = false;
-    queue_.promote_starved(view);
-    decide(view);
-    set_limited_aside(view);
-  } while (limited_moved_);
-}
-
-void QueueScheduler::join(const SchedulerView& view, JobIndex job, Seconds estimate,
-                          std::optional<std::uint32_t> arrival)
-{
-  const QueuedJob queued = queue_.add(view, job, estimate, arrival);
-  if (!view.site().limits.empty() && limited_.add(view.job(job), queued))
-    queue_.remove(job);
-  else
-    on_queued(queued);
-}
-
-void QueueScheduler::set_limited_aside(const SchedulerView& view)
-{
-  limited_.set_aside(view, [&](const QueuedJob& job) {
-    on_dequeued(queue_.remove(job.job));
-    limited_moved_ = true;
-  });
-}
-
-void QueueScheduler::bring_limited_back(const SchedulerView& view)
-{
-  limited_.bring_back(view, [&](const QueuedJob& job) {
-    on_queued(queue_.add(view, job.job, job.estimate, job.arrival));
-    queue_.promote_starved(view);
-    limited_moved_ = true;
-  });
+  queue_.promote_starved(view);
+  decide(view);
 }
 
 void QueueScheduler::admit(const SchedulerView& view, JobIndex job)
@@ -75,35 +41,45 @@ void QueueScheduler::admit(const SchedulerView& view, JobIndex job)
   if (!held_.contains(job))
     return;
   held_.erase(job);
-  join(view, job, estimator_->estimate(view, job));
+  on_queued(view, queue_.add(view, job, estimator_->estimate(view, job)));
 }
 
 void QueueScheduler::start(SchedulerView& view, JobIndex job)
 {
   view.start(job);
   catch_up(view);
-  bring_limited_back(view);
 }
 
 void QueueScheduler::start(SchedulerView& view, JobIndex job, NodeSet nodes)
 {
   view.start(job, std::move(nodes));
   catch_up(view);
-  bring_limited_back(view);
 }
 
-const QueuedJob* QueueScheduler::start_from_head(SchedulerView& view)
+bool QueueScheduler::try_start(SchedulerView& view, JobIndex job)
 {
-  const QueuedJob* head = nullptr;
-  while ((head = queue_.head(view))) {
-    if (view.fits(head->job))
-      start(view, head->job);
-    else if (view.is_at_limit(head->job))
-      set_limited_aside(view);
-    else
-      break;
-  }
-  return head;
+  const bool fits = view.fits(job);
+  if (fits)
+    start(view, job);
+  return fits;
+}
+
+bool QueueScheduler::start_within(SchedulerView& view, JobIndex job, const NodeSet& nodes)
+{
+  const bool starts = view.start_within(job, nodes);
+  catch_up(view);
+  return starts;
+}
+
+void QueueScheduler::serve_heads(SchedulerView& view, const std::function<bool(JobIndex)>& serve)
+{
+  heads_.clear();
+  blocked_.clear();
+  while (const auto head = queue_.head(view, blocked_))
+    if (!serve(head->job)) {
+      heads_.push_back(*head);
+      blocked_.push_back(queue_.class_of(head->job).queue);
+    }
 }
 
 void QueueScheduler::enqueue(SchedulerView& view, JobEvent event)
@@ -116,7 +92,7 @@ void QueueScheduler::enqueue(SchedulerView& view, JobEvent event)
   if (!arrival && holds_ && holds_(view, job, estimate))
     held_.push_back(job);
   else
-    join(view, job, estimate, event.keeps_place ? arrival : std::nullopt);
+    on_queued(view, queue_.add(view, job, estimate, event.keeps_place ? arrival : std::nullopt));
 }
 
 /// A job's status is that of now. If it was interrupted since an event, the times of that attempt are gone.
@@ -125,9 +101,7 @@ void QueueScheduler::catch_up(SchedulerView& view)
   for (const std::size_t count = view.event_count(); events_read_ < count; ++events_read_) {
     const JobEvent event = view.event(events_read_);
     const JobIndex job = event.job;
-    admit(view, job);                            // If it was held, someone else has started or rejected it.
-    if (const auto aside = limited_.remove(job)) // So has one that was set aside.
-      on_queued(queue_.add(view, job, aside->estimate, aside->arrival));
+    admit(view, job); // If it was held, someone else has started or rejected it.
     if (event.state == JobState::waiting) {
       enqueue(view, event);
     } else if (event.state == JobState::running) {

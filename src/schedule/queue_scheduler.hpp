@@ -2,7 +2,6 @@
 
 #include "schedule/built_in_scheduler.hpp"
 #include "schedule/estimator.hpp"
-#include "schedule/limited_jobs.hpp"
 #include "schedule/waiting_queue.hpp"
 
 #include <functional>
@@ -10,7 +9,6 @@
 namespace clustersim::schedule {
 
 /// What the built-in schedulers share: an ordered queue and runtime estimates, kept up to date from the view's events.
-/// Jobs at a limit of the site are kept out of that queue.
 class QueueScheduler : public BuiltInScheduler {
 public:
   /// `own_order` takes the place of the one that the arguments name.
@@ -23,8 +21,8 @@ public:
   void hold_back(Hold holds) { holds_ = std::move(holds); }
   /// Does nothing if the job is not held.
   void admit(const SchedulerView& view, JobIndex job);
-  /// As `schedule` left it; null if no job waits, or all are at a limit.
-  const QueuedJob* head(const SchedulerView& view) { return queue_.head(view); }
+  /// As `schedule` left them: the first job of each partition, if it is not at a limit.
+  const std::vector<QueuedJob>& heads() const { return heads_; }
 
   /// The shared parameters, followed by `own`.
   static std::vector<Parameter> parameters(const std::string& default_estimate, std::vector<Parameter> own = {});
@@ -33,13 +31,17 @@ protected:
   WaitingQueue& queue() { return queue_; }
   void start(SchedulerView& view, JobIndex job);
   void start(SchedulerView& view, JobIndex job, NodeSet nodes);
-  /// Starts jobs from the head while they fit, and returns the one that does not.
-  const QueuedJob* start_from_head(SchedulerView& view);
+  /// These two return false if it does not fit.
+  bool try_start(SchedulerView& view, JobIndex job);
+  bool start_within(SchedulerView& view, JobIndex job, const NodeSet& nodes);
+  /// Offers jobs in order to `serve`, which returns whether it has started one. The first of a partition that it does not
+  /// start becomes one of the `heads`, and the others of that partition are not offered.
+  void serve_heads(SchedulerView& view, const std::function<bool(JobIndex)>& serve);
 
 private:
   virtual void decide(SchedulerView& view) = 0;
-  virtual void on_queued(const QueuedJob& /*job*/) {}
-  /// It was rejected or set aside, or is about to be reported as started.
+  virtual void on_queued(const SchedulerView& /*view*/, const QueuedJob& /*job*/) {}
+  /// It was rejected, or is about to be reported as started.
   virtual void on_dequeued(const QueuedJob& /*job*/) {}
   virtual void on_started(const SchedulerView& /*view*/, const QueuedJob& /*job*/) {}
   /// Also if it was interrupted.
@@ -50,9 +52,6 @@ private:
     double size;
   };
 
-  void join(const SchedulerView& view, JobIndex job, Seconds estimate, std::optional<std::uint32_t> arrival = {});
-  void set_limited_aside(const SchedulerView& view);
-  void bring_limited_back(const SchedulerView& view);
   void catch_up(SchedulerView& view);
   void enqueue(SchedulerView& view, JobEvent event);
 
@@ -61,8 +60,8 @@ private:
   WaitingQueue queue_;
   Hold holds_;
   JobList held_;
-  LimitedJobs limited_;
-  bool limited_moved_ = false;
+  std::vector<QueuedJob> heads_;
+  std::vector<std::size_t> blocked_; ///< Their queues.
   JobMap<Started> started_; ///< Until they end or wait again.
   bool plans_by_walltime_;
   std::size_t events_read_ = 0;

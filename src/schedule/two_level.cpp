@@ -116,16 +116,25 @@ void TwoLevelProcess::warn_of_priorities(SchedulerView& view)
 void TwoLevelProcess::apply(SchedulerView& view, JobIndex job)
 {
   if (view.fits(job))
-    view.start(job);
-  else
-    reserved_ = job;
+    return view.start(job);
+  reserved_ = job;
+  if (view.site().partitions.size() > 1 || !view.site().reservations.empty())
+    serve_other_partitions(view);
+}
+
+/// The policy has chosen for one partition. The others start their oldest jobs, and reserve for the first that is left.
+void TwoLevelProcess::serve_other_partitions(SchedulerView& view)
+{
+  view.reserve(*reserved_);
+  const std::size_t own = view.classify(*reserved_).queue;
+  queues_.serve_heads(view, [&](PartitionQueues::Waiting head) { return head.queue != own && start_or_reserve(view, head.job); });
 }
 
 void TwoLevelProcess::list_front(const SchedulerView& view)
 {
-  const auto fits = [&](JobIndex job) { return view.fits(job); };
-  const double room = std::max(view.free_nodes().size(), view.constraints().sharing ? 1 : 0);
-  if (view.queue().empty() || !(fits(view.queue().front()) || by_arrival_.find({view.now(), never, room, room}, fits)))
+  const auto fits = [&](const QueuedJob& job) { return view.fits(job.job); };
+  if (view.queue().empty() ||
+      !(view.fits(view.queue().front()) || by_arrival_.find({view.now(), never, view.room(), view.room()}, fits)))
     return;
   for (auto job = view.queue().begin(); job != view.queue().end() && candidates_.size() < window; ++job)
     if (!view.is_at_limit(*job))
@@ -135,9 +144,9 @@ void TwoLevelProcess::list_front(const SchedulerView& view)
 void TwoLevelProcess::list_backfills(SchedulerView& view)
 {
   leeway_ = view.reserve(*reserved_);
-  by_arrival_.find({view.now(), leeway_.until, leeway_.nodes, leeway_.extra_nodes}, [&](JobIndex job) {
-    if (job != *reserved_ && view.fits(job))
-      candidates_.push_back(job);
+  by_arrival_.find({view.now(), leeway_.until, leeway_.nodes, leeway_.extra_nodes}, [&](const QueuedJob& job) {
+    if (job.job != *reserved_ && view.fits(job.job))
+      candidates_.push_back(job.job);
     return candidates_.size() == window;
   });
 }

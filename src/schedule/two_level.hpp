@@ -3,6 +3,7 @@
 #include "base/job_map.hpp"
 #include "schedule/estimator.hpp"
 #include "schedule/job_tree.hpp"
+#include "schedule/partition_queues.hpp"
 
 #include <array>
 
@@ -91,6 +92,7 @@ private:
   void warn_of_priorities(SchedulerView& view);
   void apply(SchedulerView& view, JobIndex job);
   void list_front(const SchedulerView& view);
+  void serve_other_partitions(SchedulerView& view);
   void list_backfills(SchedulerView& view);
   std::optional<JobIndex> forced_pick(const SchedulerView& view) const;
 
@@ -98,6 +100,7 @@ private:
   std::unique_ptr<Estimator> estimator_;
   JobMap<Waiting> waiting_;
   JobTree by_arrival_;
+  PartitionQueues queues_;
   std::uint32_t arrivals_ = 0;
   std::vector<std::uint32_t> arrival_of_; ///< By job, once it has left the queue.
   std::size_t events_read_ = 0;

@@ -1,55 +1,95 @@
 #pragma once
 
 #include "base/job_map.hpp"
-#include "schedule/queue_order.hpp"
+#include "schedule/ordered_jobs.hpp"
 
 #include <deque>
-#include <map>
 
 namespace clustersim::schedule {
 
 /// The waiting jobs in the order of a QueueOrder, behind those that have waited `max_wait`, which go by arrival.
+///
+/// Jobs are kept apart by their JobClass, so that one that does not fit rules out those like it. A job that is found at
+/// a limit of the site moves to its likes under the same limits, and they are not looked at until the limit eases.
 class WaitingQueue {
 public:
+  /// The room that backfilling has for the jobs of a `JobClass::queue`.
+  using Holes = std::function<Hole(std::size_t queue)>;
+
   WaitingQueue(QueueOrder& order, Seconds max_wait) : order_(order), max_wait_(max_wait) {}
 
+  /// These two count the hidden jobs too.
   std::size_t size() const { return entries_.size(); }
   bool contains(JobIndex job) const { return entries_.contains(job); }
+  std::size_t count_shown() const { return size() - hidden_; }
+  const JobClass& class_of(JobIndex job) const { return entries_[job].kind; }
   /// With the `arrival` that it had before, it takes its old place.
   QueuedJob add(const SchedulerView& view, JobIndex job, Seconds estimate, std::optional<std::uint32_t> arrival = {});
   QueuedJob remove(JobIndex job);
+  /// A hidden job keeps its place, and is not found.
+  void hide(JobIndex job);
+  void show(JobIndex job);
   /// Moves the jobs that have now waited `max_wait` to the front.
   void promote_starved(const SchedulerView& view);
 
-  /// These two return null if there is no such job. The pointer lasts until the queue changes.
-  const QueuedJob* head(const SchedulerView& view);
-  /// The first job that `hole` holds and that fits now.
-  const QueuedJob* find(const SchedulerView& view, const Hole& hole);
+  // None of these three gives a job that is at a limit.
+  /// Of the jobs outside these values of `JobClass::queue`.
+  std::optional<QueuedJob> head(const SchedulerView& view, std::span<const std::size_t> blocked = {});
+  /// The first job that fits now, of those that their hole holds.
+  std::optional<QueuedJob> find(const SchedulerView& view, const Holes& holes);
   /// The first `count` jobs, in order.
   std::vector<QueuedJob> first(const SchedulerView& view, std::size_t count);
+  /// Has `find` forget which jobs did not fit.
+  void begin_search() { ++search_; }
   /// Puts waiting jobs in order.
   void sort(const SchedulerView& view, std::vector<JobIndex>& jobs);
 
 private:
-  using Lanes = std::map<QueueOrder::Lane, JobTree>;
+  /// The jobs of one queue and shape, with their amounts as their `nodes`. `kind.limits` is 0 if theirs may differ.
+  struct Bucket {
+    Bucket(const JobClass& of, QueueOrder& order) : kind(of), jobs(order) {}
+
+    JobClass kind;
+    OrderedJobs jobs;
+    JobTree starved;
+    std::size_t count = 0;
+    double least_size = never;
+    std::optional<std::size_t> limit; ///< That it waits for.
+    std::size_t search = 0;           ///< In which `misfits` were found.
+    std::vector<JobShape> misfits;
+  };
+  using Key = std::array<std::size_t, 3>;
   struct Entry {
     QueuedJob job;
-    Lanes::iterator lane; ///< The end for a starved job.
+    JobClass kind;
+    QueueOrder::Lane lane;
+    bool is_starved = false;
+    Bucket* bucket = nullptr; ///< Null while it is hidden.
+
+    QueuedJob in_bucket() const { return {job.key, job.estimate, job.arrival, job.job, kind.amount}; }
   };
 
-  void leave_lane(const Entry& entry);
-  QueuedJob with_current_key(const SchedulerView& view, Lanes::iterator lane, QueuedJob job);
-
-  /// The foremost of the jobs that `pick` takes from each tree.
-  template <class Pick>
-  const QueuedJob* best(const SchedulerView& view, const Pick& pick);
+  void enter(Entry& entry, std::size_t limits);
+  void leave(Entry& entry);
+  /// Moves it to the bucket of its limits, which sleeps if they are reached.
+  void set_apart(const SchedulerView& view, JobIndex job);
+  void wake(const SchedulerView& view);
+  void unlist(Bucket& bucket);
+  /// Whether the job fits. If not, the bucket learns from that, or the job is added to `apart`.
+  bool tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job, std::vector<JobIndex>& apart) const;
+  /// With its size in place of its amount.
+  std::optional<QueuedJob> sized(std::optional<QueuedJob> found) const;
 
   QueueOrder& order_;
   Seconds max_wait_;
   std::uint32_t arrivals_ = 0;
   JobMap<Entry> entries_;
-  Lanes lanes_;
-  JobTree starved_;
+  std::size_t hidden_ = 0;
+  std::map<Key, Bucket> buckets_;
+  std::vector<Bucket*> awake_;
+  std::map<std::size_t, std::vector<Bucket*>> asleep_; ///< By their limit.
+  std::size_t easings_read_ = 0;
+  std::size_t search_ = 0;
   std::deque<JobIndex> not_starved_; ///< By submission; some have left the queue.
 };
 

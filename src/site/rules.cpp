@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 namespace clustersim::site {
 namespace {
 
@@ -14,12 +16,14 @@ constexpr std::array<const char*, 4> owner_words{"partition", "QOS", "account", 
 
 Use running_bounds(const Limit& limit)
 {
-  return {limit.running_jobs, limit.running.nodes, limit.running.cores, limit.running.gpus, limit.running.memory};
+  const auto& [running, budget] = std::tie(limit.running, limit.budget);
+  return {limit.running_jobs, running.nodes, running.cores, running.gpus,  running.memory, running.billing,
+          budget.nodes,       budget.cores,  budget.gpus,   budget.memory, budget.billing};
 }
 
 bool has_quota(const Limit& limit)
 {
-  return std::ranges::min(running_bounds(limit)) < never;
+  return std::ranges::min(running_bounds(limit)) < never || limit.submitted_jobs < never;
 }
 
 bool holds(const std::vector<Label>& names, Label name)
@@ -45,14 +49,6 @@ std::string subject_of(const Limit& limit)
 }
 
 } // namespace
-
-std::size_t SiteRules::OwnerHash::operator()(const Owner& owner) const
-{
-  std::size_t hash = 0;
-  for (const Label label : owner)
-    hash = hash * 1'000'003 + std::hash<Label>()(label);
-  return hash;
-}
 
 SiteRules::SiteRules(Site site, int machine_nodes) : site_(std::move(site))
 {
@@ -140,15 +136,52 @@ const Diagnostic* SiteRules::obstacle(const JobRequest& job, const Use& amount, 
       return past("min_nodes", format_number(limit->min_nodes));
     if (walltime > limit->max_walltime)
       return past("max_walltime", format_quantity(limit->max_walltime, Dimension::time));
-    static const std::array<std::string, 5> names{"jobs", "nodes", "cores", "gpus", "memory"};
-    const Use each{never, limit->max.nodes, limit->max.cores, limit->max.gpus, limit->max.memory};
-    for (const auto& [prefix, most] : {std::pair("max_", each), std::pair("running_", running_bounds(*limit))})
-      for (std::size_t kind = 0; kind < most.size(); ++kind)
-        if (amount[kind] > most[kind])
-          return past(prefix + names[kind], names[kind] == "memory" ? format_quantity(most[kind], Dimension::size)
-                                                                    : format_number(most[kind]));
+    if (job.nodes > 1 && job.nodes > limit->max.nodes)
+      return past("max_nodes", format_number(limit->max.nodes));
+    if (limit->submitted_jobs < 1)
+      return past("submitted_jobs", "0");
+    static const std::array<std::string, first_budget> names{"jobs", "nodes", "cores", "gpus", "memory", "billing"};
+    const auto shown = [](std::size_t kind, double bound) {
+      return names[kind] == "memory" ? format_quantity(bound, Dimension::size) : format_number(bound);
+    };
+    const Limit::Amounts& max = limit->max;
+    const std::array each{never, max.nodes, max.cores, max.gpus, max.memory, max.billing};
+    const Use together = running_bounds(*limit);
+    for (std::size_t kind = 0; kind < first_budget; ++kind)
+      if (amount[kind] > std::min(each[kind], together[kind]))
+        return amount[kind] > each[kind] ? past("max_" + names[kind], shown(kind, each[kind]))
+                                         : past("running_" + names[kind], shown(kind, together[kind]));
+    for (std::size_t kind = first_budget; kind < together.size(); ++kind)
+      if (amount[kind] > together[kind])
+        return past(budget_keys[kind - first_budget], format_number(together[kind] / 60));
   }
   return nullptr;
+}
+
+bool SiteRules::counts_nodes(const JobRequest& job)
+{
+  return std::ranges::any_of(terms(job).limits, [](const Limit* limit) {
+    return std::min({limit->max.nodes, limit->running.nodes, limit->budget.nodes}) < never;
+  });
+}
+
+double SiteRules::billing(const JobRequest& job, double nodes, double cores, Label gpu_type) const
+{
+  const auto partition = partitions_.find(job.partition);
+  if (partition == partitions_.end() || !partition->second->billing)
+    return cores;
+  const BillingWeights& weights = *partition->second->billing;
+  const auto typed = weights.gpu_types.find(gpu_type);
+  const std::array terms{weights.nodes * nodes, weights.cores * cores, weights.gpus * job.gpus,
+                         typed != weights.gpu_types.end() ? typed->second * job.gpus : 0,
+                         weights.memory_gib * job.memory / 0x1p30};
+  return weights.takes_largest ? std::ranges::max(terms) : std::accumulate(terms.begin(), terms.end(), 0.0);
+}
+
+double SiteRules::usage_factor(Label qos) const
+{
+  const auto found = site_.qos.find(qos);
+  return found != site_.qos.end() ? found->second.usage_factor : 1;
 }
 
 Limit SiteRules::narrowed(const Limit& limit, const JobRequest& job) const
@@ -225,8 +258,14 @@ void SiteRules::add_limit(Terms& terms, const Limit& limit, const Owner& owner)
     }
     counted[part] = apart[part] ? owner[part] : Label();
   }
-  const auto number = quota_numbers_.try_emplace({&limit, counted}, quota_numbers_.size()).first;
-  terms.quotas.push_back({number->second, running_bounds(limit)});
+  const auto [number, is_new] = quota_numbers_.try_emplace({&limit, counted}, quotas_.size());
+  if (is_new) {
+    Quota& quota = quotas_.emplace_back(Quota{number->second, running_bounds(limit), limit.submitted_jobs});
+    for (std::size_t kind = 0; kind < quota.most.size(); ++kind)
+      if (quota.most[kind] < never)
+        quota.bounded.push_back(kind);
+  }
+  terms.quotas.push_back(&quotas_[number->second]);
 }
 
 const Diagnostic* SiteRules::reason(const Diagnostic& given)
@@ -243,7 +282,7 @@ std::vector<Diagnostic> SiteRules::warnings() const
         {"site-rules-unused", "some jobs name no {what}, so the site's rules per {per} do not bind them", what, what});
   const auto is_bounded = [&](double Limit::Amounts::* amount) {
     return std::ranges::any_of(
-        matched_, [&](const Limit* limit) { return std::min(limit->max.*amount, limit->running.*amount) < never; });
+        matched_, [&](const Limit* limit) { return std::min({limit->max.*amount, limit->running.*amount, limit->budget.*amount}) < never; });
   };
   if (!any_gpus_ && is_bounded(&Limit::Amounts::gpus))
     warnings.push_back({"site-rules-unused", "no job asks for {what}, so the site's limits on them bind none", "GPUs"});

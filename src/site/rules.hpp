@@ -1,11 +1,13 @@
 #pragma once
 
+#include "base/tuple_hash.hpp"
 #include "site/usage.hpp"
 
 #include <clustersim/diagnostic.hpp>
 #include <clustersim/job.hpp>
 #include <clustersim/site.hpp>
 
+#include <deque>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -38,7 +40,19 @@ public:
   Seconds default_walltime(const JobRequest& job);
   /// Why it could never start with that `amount` and `walltime`, or null.
   const Diagnostic* obstacle(const JobRequest& job, const Use& amount, Seconds walltime);
-  std::span<const Quota> quotas(const JobRequest& job) { return terms(job).quotas; }
+  std::span<Quota* const> quotas(const JobRequest& job) { return terms(job).quotas; }
+  /// Whether a limit bounds its nodes, so that their number must be known before it starts.
+  bool counts_nodes(const JobRequest& job);
+  /// What it is charged for each second with so many nodes and cores, and with GPUs of that type.
+  double billing(const JobRequest& job, double nodes, double cores, Label gpu_type) const;
+  double usage_factor(Label qos) const;
+
+  /// Those that some job has fallen under, by their numbers.
+  std::deque<Quota>& all_quotas() { return quotas_; }
+  /// The account and those above it.
+  std::vector<Label> lineage(Label account) const;
+  /// Keeps a reason for as long as its own.
+  const Diagnostic* reason(const Diagnostic& given);
 
   /// All that it has given, by their texts.
   const std::map<std::string, Diagnostic>& reasons() const { return reasons_; }
@@ -48,25 +62,19 @@ public:
 private:
   /// A partition, a QOS, an account and a user.
   using Owner = std::array<Label, 4>;
-  struct OwnerHash {
-    std::size_t operator()(const Owner& owner) const;
-  };
   /// What holds for the jobs of one owner.
   struct Terms {
     const Partition* partition = nullptr;
     const Diagnostic* barred = nullptr;
     std::vector<const Limit*> limits;
-    std::vector<Quota> quotas;
+    std::vector<Quota*> quotas;
   };
 
   const Terms& terms(const JobRequest& job);
-  /// The account and those above it.
-  std::vector<Label> lineage(Label account) const;
   /// Of the names in a limit that binds the job, those by which it does.
   Limit narrowed(const Limit& limit, const JobRequest& job) const;
   const Diagnostic* bar(const Partition& partition, const JobRequest& job);
   void add_limit(Terms& terms, const Limit& limit, const Owner& owner);
-  const Diagnostic* reason(const Diagnostic& given);
 
   Site site_;
   bool have_quotas_ = false;
@@ -74,8 +82,9 @@ private:
   std::unordered_map<Label, Label> parents_;
   /// By each user that they name, or else each account, or else the empty label.
   std::unordered_map<Label, std::vector<const Limit*>> limits_;
-  std::unordered_map<Owner, Terms, OwnerHash> terms_;
+  std::unordered_map<Owner, Terms, TupleHash> terms_;
   std::map<std::pair<const Limit*, Owner>, std::size_t> quota_numbers_;
+  std::deque<Quota> quotas_;
   std::set<const Limit*> matched_;
   std::set<std::string_view> unnamed_; ///< Such as "user", if a rule needed it of a job that has none.
   bool any_gpus_ = false;              ///< Whether some job has asked for these.

@@ -1,108 +1,29 @@
-#include "base/quantity.hpp"
 #include "base/values.hpp"
 #include "io/format_version.hpp"
-#include "io/slurm_values.hpp"
+#include "io/table.hpp"
+#include "site/json_values.hpp"
 #include "site/slurm_parameters.hpp"
 #include "site/validate.hpp"
 
-#include <climits>
 #include <functional>
 #include <set>
 
 namespace clustersim {
+namespace site {
 namespace {
 
 constexpr int site_format_version = 1;
 constexpr std::size_t most_partitions = 10'000;
+constexpr std::size_t most_reserved_starts = 10'000;
 
 /// An error that has its file and line.
 struct Placed {
   std::string message;
 };
 
-std::string text_of(const Json& value)
-{
-  if (!value.is_string() && !value.is_number())
-    throw InputError("expected a text or a number, not " + quote(value.dump()));
-  return std::string(trim(value.is_string() ? value.get<std::string>() : value.dump()));
-}
-
-bool flag_of(const Json& value)
-{
-  return value.is_boolean() ? value.get<bool>() : parse_choice(text_of(value), {"false", "true", "no", "yes"}) % 2 == 1;
-}
-
-bool is_unlimited(const Json& value)
-{
-  const std::string text = lower_case(text_of(value));
-  return text == "none" || text == "unlimited" || text == "infinite";
-}
-
-int whole_of(const Json& value)
-{
-  return static_cast<int>(parse_integer(text_of(value), 0, INT_MAX));
-}
-
-double count_limit(const Json& value)
-{
-  return is_unlimited(value) ? never : whole_of(value);
-}
-
-double quantity_limit(const Json& value, Dimension dimension)
-{
-  if (is_unlimited(value))
-    return never;
-  const std::string text = text_of(value);
-  // With one colon it could be hours or minutes.
-  const bool is_clock = dimension == Dimension::time && std::ranges::count(text, ':') == 2;
-  const auto time = is_clock ? slurm::to_duration(text) : std::nullopt;
-  return time ? *time : parse_quantity(text, dimension);
-}
-
-double weight_of(const Json& value)
-{
-  const double weight = parse_number(text_of(value));
-  if (weight < 0)
-    throw InputError(quote(text_of(value)) + " is negative");
-  return weight;
-}
-
-/// A list, or names between commas.
-std::vector<Label> names_of(const Json& value)
-{
-  std::vector<Label> names;
-  for (const Json& item : value.is_array() ? value : Json::array({value})) {
-    const std::string text = text_of(item);
-    for (const std::string_view name : split(text, ','))
-      if (!name.empty())
-        names.emplace_back(name);
-  }
-  if (names.empty())
-    throw InputError("the list is empty; leave it out to mean all");
-  return names;
-}
-
-std::vector<Label> allowed_of(const Json& value)
-{
-  const std::vector<Label> names = names_of(value);
-  return names.size() == 1 && lower_case(names.front().text()) == "all" ? std::vector<Label>() : names;
-}
-
-NodeSet nodes_of(const Json& value)
-{
-  if (value.is_number())
-    throw InputError(fmt::format(
-        R"({0} could be a count or one node; give the nodes' numbers, as in "0-3 8", or "{0}" for that node alone)",
-        value.dump()));
-  std::string text;
-  for (const Label range : names_of(value))
-    text.append(range.text()) += ' ';
-  return lower_case(trim(text)) == "all" ? NodeSet() : NodeSet::parse(text);
-}
-
 class SiteReader {
 public:
-  SiteReader(const JsonFile& file, int nodes) : file_(file), nodes_(nodes) {}
+  SiteReader(const JsonFile& file, NodeNames nodes, const Timezone& zone) : file_(file), nodes_(std::move(nodes)), zone_(zone) {}
 
   Site read() &&
   {
@@ -119,10 +40,14 @@ public:
                            {"limits", [&](const Json& all) { read_limits(all); }},
                            {"default_qos", [&](const Json& value) { site_.default_qos = text_of(value); }},
                            {"share_nodes", [&](const Json& value) { site_.share_nodes = flag_of(value); }},
+                           {"reservations", each(&SiteReader::read_reservation)},
+                           {"budget_reset", [&](const Json& value) { read_budget_reset(value); }},
+                           {"budget_half_life",
+                            [&](const Json& value) { site_.budget_half_life = quantity_limit(value, Dimension::time); }},
                            {"slurm", each(&SiteReader::read_slurm)}});
     for (const auto& check : later_)
       check();
-    site::validate(site_, nodes_);
+    validate(site_, nodes_.count());
     return std::move(site_);
   }
 
@@ -174,25 +99,32 @@ private:
   {
     bool any = false;
     bool any_running = false;
-    const auto bound = [&](const std::string& name, double& figure, std::optional<Dimension> dimension = {}) {
-      keys.emplace_back(name, [&any, &any_running, &figure, name, dimension](const Json& value) {
-        figure = dimension ? quantity_limit(value, *dimension) : count_limit(value);
+    const auto bound = [&](const std::string& name, double& figure, double (*parse)(const Json&) = count_limit) {
+      keys.emplace_back(name, [&any, &any_running, &figure, name, parse](const Json& value) {
+        figure = parse(value);
         any = true;
-        any_running |= name.starts_with("running");
+        any_running |= !name.starts_with("max_");
       });
     };
     keys.emplace_back("min_nodes", [&](const Json& value) {
       limit.min_nodes = whole_of(value);
       any = true;
     });
-    bound("max_walltime", limit.max_walltime, Dimension::time);
+    bound("max_walltime", limit.max_walltime, [](const Json& value) { return quantity_limit(value, Dimension::time); });
     bound("running_jobs", limit.running_jobs);
     for (const auto& [prefix, amounts] : {std::pair("max_", &limit.max), std::pair("running_", &limit.running)}) {
       bound(prefix + std::string("nodes"), amounts->nodes);
       bound(prefix + std::string("cores"), amounts->cores);
       bound(prefix + std::string("gpus"), amounts->gpus);
-      bound(prefix + std::string("memory"), amounts->memory, Dimension::size);
+      bound(prefix + std::string("memory"), amounts->memory,
+            [](const Json& value) { return quantity_limit(value, Dimension::size); });
+      bound(prefix + std::string("billing"), amounts->billing);
     }
+    bound("submitted_jobs", limit.submitted_jobs);
+    bound("budget_node_minutes", limit.budget.nodes, minutes_limit);
+    bound("budget_core_minutes", limit.budget.cores, minutes_limit);
+    bound("budget_gpu_minutes", limit.budget.gpus, minutes_limit);
+    bound("budget_billing_minutes", limit.budget.billing, minutes_limit);
     const std::array apart{&limit.per_partition, &limit.per_qos, &limit.per_account, &limit.per_user};
     keys.emplace_back("per", [&](const Json& value) {
       for (const Label name : names_of(value))
@@ -201,10 +133,33 @@ private:
     read_keys(object, keys);
     if (!any_running && std::ranges::any_of(apart, [](const bool* is_set) { return *is_set; }))
       throw InputError("'per' needs a limit on running jobs, such as running_jobs or running_nodes");
-    site::validate(limit);
+    validate(limit);
     if (any)
       site_.limits.push_back(limit);
     return any;
+  }
+
+  static Keys with_preemption(Keys keys, Preemptible& terms)
+  {
+    keys.emplace_back("preempt_mode", [&](const Json& value) {
+      terms.mode = static_cast<Preemptible::Mode>(parse_choice(text_of(value), {"off", "requeue", "cancel", "suspend"}));
+    });
+    keys.emplace_back("grace_time", [&](const Json& value) { terms.grace_time = quantity_limit(value, Dimension::time); });
+    return keys;
+  }
+
+  void read_billing(const Json& object, BillingWeights& weights) const
+  {
+    const auto into = [](double& weight) { return [&weight](const Json& value) { weight = weight_of(value); }; };
+    const auto read_types = [&](const Json& types) {
+      for_each(types, [&](const std::string& type, const Json& value) { into(weights.gpu_types[lower_case(type)])(value); });
+    };
+    read_keys(object, {{"nodes", into(weights.nodes)},
+                       {"cores", into(weights.cores)},
+                       {"gpus", into(weights.gpus)},
+                       {"memory_gib", into(weights.memory_gib)},
+                       {"gpu_types", read_types},
+                       {"largest", [&](const Json& value) { weights.takes_largest = flag_of(value); }}});
   }
 
   void read_partition(Label name, const Json& object)
@@ -212,7 +167,8 @@ private:
     Partition partition{name};
     Limit limit{.partitions = {name}};
     read_with_bounds(object,
-                     {{"nodes", [&](const Json& value) { partition.nodes = nodes_of(value); }},
+                     with_preemption({{"nodes", [&](const Json& value) { partition.nodes = nodes_of(value, nodes_); }},
+                      {"billing", [&](const Json& value) { read_billing(value, partition.billing.emplace()); }},
                       {"default", [&](const Json& value) { partition.is_default = flag_of(value); }},
                       {"exclusive", [&](const Json& value) { partition.is_exclusive = flag_of(value); }},
                       {"default_walltime",
@@ -220,9 +176,9 @@ private:
                       {"allow_accounts", [&](const Json& value) { partition.accounts = allowed_of(value); }},
                       {"allow_qos", [&](const Json& value) { partition.qos = allowed_of(value); }},
                       {"tier", [&](const Json& value) { partition.tier = whole_of(value); }},
-                      {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}},
+                      {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}}, partition.preemptible),
                      limit);
-    site::validate(partition, nodes_);
+    validate(partition, nodes_.count());
     if (site_.partitions.size() == most_partitions)
       throw InputError("more than the limit of " + count_of(most_partitions, "partition"));
     if (partition.is_default && std::ranges::any_of(site_.partitions, &Partition::is_default))
@@ -234,8 +190,60 @@ private:
   void read_qos(Label name, const Json& object)
   {
     Limit limit{.qos = {name}};
-    read_with_bounds(object, {{"priority", [&](const Json& value) { site_.qos[name].priority = weight_of(value); }}},
-                     limit);
+    Qos qos;
+    bool any = false;
+    Keys keys = with_preemption({{"priority", [&](const Json& value) { qos.priority = weight_of(value); }},
+                                 {"preempts", [&](const Json& value) { qos.preempts = names_of(value); }},
+                                 {"usage_factor", [&](const Json& value) { qos.usage_factor = weight_of(value); }}},
+                                qos.preemptible);
+    for (auto& [key, parse] : keys)
+      parse = [&any, inner = parse](const Json& value) {
+        inner(value);
+        any = true;
+      };
+    read_with_bounds(object, std::move(keys), limit);
+    if (any) // One that only has limits binds every scheduler, and is not listed.
+      site_.qos[name] = std::move(qos);
+  }
+
+  void read_reservation(Label name, const Json& object)
+  {
+    AdvanceReservation reserved{name};
+    std::optional<Seconds> end;
+    const auto read_starts = [&](const Json& value) {
+      for (const Json& start : value.is_array() ? value : Json::array({value}))
+        reserved.starts.push_back(moment_of(start, zone_));
+    };
+    const auto read_repeat = [&](const Json& value) {
+      static const std::map<std::string, Seconds> words{{"hourly", 3600}, {"daily", 86400}, {"weekly", 7 * 86400}};
+      const auto word = words.find(lower_case(text_of(value)));
+      reserved.repeat = word != words.end() ? word->second : quantity_limit(value, Dimension::time);
+    };
+    read_keys(object,
+              {{"nodes", [&](const Json& value) { reserved.nodes = nodes_of(value, nodes_); }},
+               {"start", read_starts},
+               {"end", [&](const Json& value) { end = moment_of(value, zone_); }},
+               {"duration", [&](const Json& value) { reserved.duration = quantity_limit(value, Dimension::time); }},
+               {"repeat", read_repeat},
+               {"until", [&](const Json& value) { reserved.until = moment_of(value, zone_); }},
+               {"backdated", [&](const Json& value) { reserved.is_backdated = flag_of(value); }},
+               {"users", [&](const Json& value) { reserved.users = names_of(value); }},
+               {"accounts", [&](const Json& value) { reserved.accounts = names_of(value); }}});
+    if (end && (reserved.duration < never || reserved.starts.size() != 1))
+      throw InputError("'end' needs one start, and no duration");
+    if (end)
+      reserved.duration = *end - reserved.starts.front();
+    validate(reserved, nodes_.count());
+    reserved.has_dates = reserved.starts.front() >= earliest_unix_time;
+    if ((reserved_starts_ += reserved.starts.size()) > most_reserved_starts)
+      throw InputError("more than the limit of " + count_of(most_reserved_starts, "reservation"));
+    site_.reservations.push_back(std::move(reserved));
+  }
+
+  void read_budget_reset(const Json& value)
+  {
+    site_.budget_reset = static_cast<BudgetReset>(
+        parse_choice(text_of(value), {"none", "daily", "weekly", "monthly", "quarterly", "yearly"}));
   }
 
   void read_account(Label name, const Json& object)
@@ -246,13 +254,16 @@ private:
       account.parent = text_of(value);
       check_later(value, "parent", "account", {account.parent}, account_names_);
     };
-    const auto read_users = [&](const Json& users) {
-      for_each(users, [&](const std::string& user, const Json& shares) { account.users[user] = weight_of(shares); });
+    const auto by_user = [&](std::map<Label, double>& figures) {
+      return [this, &figures](const Json& users) {
+        for_each(users, [&](const std::string& user, const Json& value) { figures[user] = weight_of(value); });
+      };
     };
     read_with_bounds(object,
                      {{"parent", read_parent},
                       {"shares", [&](const Json& value) { account.shares = weight_of(value); }},
-                      {"users", read_users}},
+                      {"users", by_user(account.users)},
+                      {"usage", by_user(account.usage)}},
                      limit);
     account_names_.insert(name);
     site_.accounts.push_back(std::move(account));
@@ -292,7 +303,7 @@ private:
     if (!slurm_names_.insert(lower_case(name.text())).second)
       throw InputError("given twice");
     site_.slurm[std::string(name.text())] = value.is_boolean() ? (value.get<bool>() ? "yes" : "no") : text_of(value);
-    site::check_slurm_parameter(name.text(), site_.slurm.at(std::string(name.text())));
+    check_slurm_parameter(name.text(), site_.slurm.at(std::string(name.text())));
   }
 
   /// Once all is read: that `names` are among the `entries`, if the site lists any.
@@ -310,7 +321,9 @@ private:
   }
 
   const JsonFile& file_;
-  int nodes_;
+  NodeNames nodes_;
+  const Timezone& zone_;
+  std::size_t reserved_starts_ = 0;
   Site site_;
   std::set<Label> partition_names_;
   std::set<Label> account_names_;
@@ -318,10 +331,9 @@ private:
   std::vector<std::function<void()>> later_;
 };
 
-} // namespace
-
-Site read_site(const std::filesystem::path& file, int nodes)
+Site read_site_file(const std::filesystem::path& file, NodeNames nodes, const std::string& timezone)
 {
+  const Timezone zone(timezone);
   Input input(file);
   if (lower_case(input.peek(1 << 16)).find("\npartitionname=") != std::string::npos)
     fail_at(input.name(), 0, "this is a slurm.conf; 'clustersim import' makes a site file of it");
@@ -329,10 +341,23 @@ Site read_site(const std::filesystem::path& file, int nodes)
   if (json.root.is_object())
     check_format_version(json, site_format_version);
   try {
-    return in_context(json.name, [&] { return SiteReader(json, nodes).read(); });
+    return in_context(json.name, [&] { return SiteReader(json, std::move(nodes), zone).read(); });
   } catch (const Placed& error) {
     throw InputError(error.message);
   }
+}
+
+} // namespace
+} // namespace site
+
+Site read_site(const std::filesystem::path& file, int nodes)
+{
+  return site::read_site_file(file, NodeNames(nodes), {});
+}
+
+Site read_site(const std::filesystem::path& file, const Platform& platform, const std::string& timezone)
+{
+  return site::read_site_file(file, NodeNames(platform), timezone);
 }
 
 } // namespace clustersim

@@ -133,6 +133,7 @@ constexpr auto rows = std::to_array<Row>({
     {"batch_sched_delay", "3", time<&Settings::batch_delay, 1, 0>, "Seconds between the passes that jobs cause"},
     {"Epilog", "no", epilog, "With yes or a path, the end of a job causes a pass without that delay"},
     {"defer", "no", yes_or_no<&Settings::defers>, "Whether the delay holds in spite of an Epilog"},
+    {"requeue_delay", "120", time<&Settings::requeue_delay, 1, 0>, "Seconds before a pre-empted job may start again"},
     {"bf_interval", "30", interval<&Settings::bf_interval, 1>, "Seconds between backfill passes; -1 for none"},
     {"bf_window", "1440", time<&Settings::bf_window, 60, 1>, "Minutes ahead within which jobs are planned"},
     {"bf_resolution", "60", time<&Settings::bf_resolution, 1, 1>, "Seconds to which plans are rounded down"},

@@ -34,6 +34,7 @@ struct SlurmSettings {
   double queue_depth = 0;
   double partition_depth = 0;
   double max_starts = 0;
+  Seconds requeue_delay = 0;
 
   bool backfills = false;
   Seconds bf_interval = 0; ///< `never` if there is no backfill pass.

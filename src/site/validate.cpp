@@ -3,10 +3,12 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
+#include "site/preemption_rules.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace clustersim::site {
@@ -52,17 +54,38 @@ void validate(const Partition& partition, int machine_nodes)
   if (!(partition.default_walltime > 0))
     throw InputError("default_walltime must be above 0");
   check_weight("its priority", partition.priority);
+  check_weight("its grace time", partition.preemptible.grace_time);
 }
 
 void validate(const Limit& limit)
 {
   const auto& [max, running] = std::pair(limit.max, limit.running);
   for (const double bound : {1.0 * limit.min_nodes, max.nodes, max.cores, max.gpus, max.memory, limit.max_walltime,
-                             limit.running_jobs, running.nodes, running.cores, running.gpus, running.memory})
+                             limit.running_jobs, running.nodes, running.cores, running.gpus, running.memory, max.billing,
+                             running.billing, limit.submitted_jobs, limit.budget.nodes, limit.budget.cores,
+                             limit.budget.gpus, limit.budget.memory, limit.budget.billing})
     if (!(bound >= 0))
       throw InputError(fmt::format("a limit is {}; it must be at least 0", bound));
   if (limit.min_nodes > max.nodes)
     throw InputError(fmt::format("min_nodes is {}, above the {} of max_nodes", limit.min_nodes, max.nodes));
+}
+
+void validate(const AdvanceReservation& reservation, int machine_nodes)
+{
+  if (reservation.starts.empty())
+    throw InputError("a reservation needs a start");
+  for (const Seconds start : reservation.starts)
+    if (!(std::abs(start) <= limits::time))
+      throw InputError(fmt::format("its start is {}, past the limit of {:g} s", start, limits::time));
+  if (!reservation.nodes.empty() && reservation.nodes.ranges().back().last >= machine_nodes)
+    throw InputError(fmt::format("its nodes are {}, and those of the platform are numbered from 0 to {}",
+                                 quote(reservation.nodes.to_string()), machine_nodes - 1));
+  if (!(reservation.duration > 0))
+    throw InputError("it must end after its start");
+  if (!(reservation.repeat >= 60 && reservation.repeat >= reservation.duration))
+    throw InputError("'repeat' must be at least its duration, and at least a minute");
+  if (reservation.repeat == never && (reservation.is_backdated || reservation.until < never))
+    throw InputError("'until' and 'backdated' need 'repeat'; 'end' or 'duration' ends a single reservation");
 }
 
 void validate(const Site& site, int machine_nodes)
@@ -78,7 +101,13 @@ void validate(const Site& site, int machine_nodes)
   for (const Limit& limit : site.limits)
     validate(limit);
   for (const auto& [name, qos] : site.qos)
-    check_weight("the priority of the QOS " + quote(name.text()), qos.priority);
+    for (const double figure : {qos.priority, qos.usage_factor, qos.preemptible.grace_time})
+      check_weight("the priority, usage factor or grace time of the QOS " + quote(name.text()), figure);
+  (void)PreemptionRules(site);
+  for (const AdvanceReservation& reservation : site.reservations)
+    in_context("the reservation " + quote(reservation.name.text()), [&] { validate(reservation, machine_nodes); });
+  if (!(site.budget_half_life >= 60))
+    throw InputError("budget_half_life must be at least a minute");
   check_accounts(site.accounts);
 }
 

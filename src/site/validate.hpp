@@ -7,6 +7,7 @@ namespace clustersim::site {
 
 void validate(const Partition& partition, int machine_nodes);
 void validate(const Limit& limit);
+void validate(const AdvanceReservation& reservation, int machine_nodes);
 void validate(const Site& site, int machine_nodes);
 
 } // namespace clustersim::site

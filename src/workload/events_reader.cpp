@@ -1,6 +1,7 @@
 #include "base/limits.hpp"
 #include "base/node_sets.hpp"
 #include "base/text.hpp"
+#include "io/node_names.hpp"
 #include "io/table.hpp"
 #include "workload/trace_builder.hpp"
 
@@ -46,28 +47,25 @@ std::size_t read_event(const Table& table)
   table.fail(event_column, "is no event; choose from fail, repair, drain, maintenance");
 }
 
-NodeSet read_nodes(const Table& table, int count)
+NodeSet read_nodes(const Table& table, NodeNames& names, Oddity& numbered)
 {
   std::string_view text = trim(table.text(nodes_column));
   if (lower_case(text) == "all" || text == "*")
-    return NodeSet::range(0, count - 1);
+    return NodeSet::range(0, names.count() - 1);
   if (text.starts_with('[') && text.ends_with(']'))
     text = text.substr(1, text.size() - 2);
   if (text.ends_with(".0")) // From a column of floats.
     text.remove_suffix(2);
-  const std::string advice = fmt::format("numbers from 0 to {}, as in '0-3 8', or 'all'", count - 1);
-  NodeSet nodes;
+  if (NodeNames::are_numbers(text))
+    workload::add_to(numbered, table.row().line);
   try {
-    nodes = NodeSet::parse(text);
-  } catch (const InputError&) {
-    table.fail(nodes_column, "is not a list of nodes; give " + advice);
+    return names.parse(text);
+  } catch (const InputError& error) {
+    table.fail(nodes_column, fmt::format("is not a list of nodes such as '0-3 8', 'n[1-4]' or 'all': {}", error.what()));
   }
-  if (nodes.empty() || nodes.ranges().back().last >= count)
-    table.fail(nodes_column, "does not name nodes of the platform; give " + advice);
-  return nodes;
 }
 
-Row read_row(Table& table, int nodes)
+Row read_row(Table& table, NodeNames& nodes, Oddity& numbered)
 {
   table.check_row();
   const auto value = [&](Column column) {
@@ -80,7 +78,7 @@ Row read_row(Table& table, int nodes)
   if (!time)
     table.fail(time_column, "is empty; every event needs a time");
   const std::size_t event = read_event(table);
-  Row row{{static_cast<Outage::Kind>(event % 3), *time, never, read_nodes(table, nodes)}, event == 3, table.row().line};
+  Row row{{static_cast<Outage::Kind>(event % 3), *time, never, read_nodes(table, nodes, numbered)}, event == 3, table.row().line};
   const auto duration = value(duration_column);
   const auto end = value(end_column);
   if (row.is_repair && (end || duration > 0))
@@ -136,9 +134,7 @@ void pair_up(std::vector<Row>& rows, const std::string& file, OutageList& list)
             .at(fmt::format("{}:{}", file, needless_repairs.first_line)));
 }
 
-} // namespace
-
-OutageList read_events(const std::filesystem::path& file, int nodes, const std::string& timezone)
+OutageList read_event_file(const std::filesystem::path& file, NodeNames nodes, const std::string& timezone)
 {
   Input input(file);
   const ColumnNames names(event_columns);
@@ -146,18 +142,37 @@ OutageList read_events(const std::filesystem::path& file, int nodes, const std::
   for (const Column column : {time_column, event_column, nodes_column})
     table.require(column);
   std::vector<Row> rows;
+  Oddity numbered;
   while (table.next()) {
     if (rows.size() == most_rows)
       fail_at(input.name(), table.row().line, "the file is past the limit of " + count_of(most_rows, "event"));
-    rows.push_back(read_row(table, nodes));
+    rows.push_back(read_row(table, nodes, numbered));
   }
   OutageList list;
   list.has_dates = !rows.empty() && rows.front().outage.begin >= earliest_unix_time;
   if (rows.empty())
     list.warnings.push_back(Diagnostic("input-doubtful", "the file has no {what}", "events").at(input.name()));
+  if (numbered.count > 0 && nodes.are_from_slurm())
+    list.warnings.push_back(Diagnostic("input-doubtful",
+                                       "{what:-}these events give nodes by number, which a new import may give to "
+                                       "other nodes; give their names",
+                                       "node numbers")
+                                .at(fmt::format("{}:{}", input.name(), numbered.first_line)));
   pair_up(rows, input.name(), list);
   std::ranges::move(table.side_table_warnings(), std::back_inserter(list.warnings));
   return list;
+}
+
+} // namespace
+
+OutageList read_events(const std::filesystem::path& file, int nodes, const std::string& timezone)
+{
+  return read_event_file(file, NodeNames(nodes), timezone);
+}
+
+OutageList read_events(const std::filesystem::path& file, const Platform& platform, const std::string& timezone)
+{
+  return read_event_file(file, NodeNames(platform), timezone);
 }
 
 } // namespace clustersim

@@ -25,6 +25,14 @@ std::span<const Fields::Name> Fields::names() const
   return names_ ? std::span(*names_) : std::span<const Name>();
 }
 
+Fields Fields::with(std::string_view name, std::string_view value) const
+{
+  std::vector<std::string_view> values;
+  for (const Name& present : names())
+    values.push_back(present.text == name ? value : find(present.text, true));
+  return {names_, values};
+}
+
 std::string_view Fields::find(std::string_view name, bool with_hindsight) const
 {
   std::string_view rest = values_;

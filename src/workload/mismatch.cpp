@@ -34,7 +34,7 @@ struct Parts {
   double size_of(const Job& job) const
   {
     const double share = std::max(cores > 0 ? job.cores / cores : 0, gpus > 0 ? job.gpus / gpus : 0);
-    return job.nodes == 1 && share > 0 ? std::min(share, 1.0) : job.nodes;
+    return share > 0 ? std::min<double>(share, job.nodes) : job.nodes;
   }
 };
 
@@ -61,7 +61,7 @@ Diagnostic unlikely_load(const Workload& workload, int nodes, Parts parts)
           load > 1 ? "waits grow with the length of the trace" : "hardly any job will wait unless jobs are slowed"};
 }
 
-Diagnostic inflated_by_whole_nodes(const Workload& workload, Parts parts)
+Diagnostic inflated_by_whole_nodes(const Workload& workload)
 {
   // Where the trace gives both nodes and cores, its fullest node shows how many cores a node has.
   int cores_per_node = workload.cores_per_node;
@@ -74,14 +74,13 @@ Diagnostic inflated_by_whole_nodes(const Workload& workload, Parts parts)
     if (job.runtime >= endless)
       continue;
     used += job.cores * job.runtime;
-    held += parts.size_of(job) * job.runtime;
+    held += job.nodes * job.runtime;
   }
   if (held * cores_per_node <= 1.1 * used)
     return {};
   return {"load-inflated",
           "rounding jobs up to whole nodes of {cores:#core} inflates the load by {percent:.0f}%; {advice}",
-          cores_per_node, 100 * (held * cores_per_node / used - 1),
-          parts.cores > 0 ? "only jobs of one node share it" : "--share-nodes lets jobs of one node share it"};
+          cores_per_node, 100 * (held * cores_per_node / used - 1), "--share-nodes lets jobs share them"};
 }
 
 Diagnostic no_gpus(const std::vector<Job>& jobs, int gpus_per_node)
@@ -149,7 +148,7 @@ std::vector<Diagnostic> mismatch_warnings(const Workload& workload, const Platfo
     parts = {1.0 * (workload.cores_per_node > 0 ? workload.cores_per_node : cores), 1.0 * gpus};
   const int nodes = platform.node_count() - static_cast<int>(platform.storage.targets.size());
   std::vector<Diagnostic> warnings{jobs_too_large(workload.jobs, nodes),     unlikely_load(workload, nodes, parts),
-                                   inflated_by_whole_nodes(workload, parts), no_gpus(workload.jobs, gpus),
+                                   shares_nodes ? Diagnostic() : inflated_by_whole_nodes(workload), no_gpus(workload.jobs, gpus),
                                    untracked_gpus(workload, gpus),           too_few_cores(workload, platform)};
   std::erase(warnings, Diagnostic());
   return warnings;

@@ -1,5 +1,6 @@
 #include "workload/sizing.hpp"
 
+#include "base/node_sets.hpp"
 #include "base/text.hpp"
 #include "workload/trace_builder.hpp"
 
@@ -26,6 +27,37 @@ void refuse_likely_nodes(const Workload& workload, std::string_view whose, std::
       "{}: the trace does not say how many of its processors make a node, and its sizes reach {} but never pass the "
       "{} {}; give --procs-per-node 1 if it counts nodes, or --procs-per-node {} if it counts cores",
       workload.name, with_commas(found->count), whose, count_of(nodes, "node"), cores));
+}
+
+/// How many nodes have each number of cores, the largest first.
+using NodesByCores = std::map<int, int, std::greater<>>;
+
+NodesByCores nodes_by_cores(const Platform& platform, const Site& site, Label named)
+{
+  const auto partition = named.empty() ? std::ranges::find(site.partitions, true, &Partition::is_default)
+                                       : std::ranges::find(site.partitions, named, &Partition::name);
+  NodesByCores counts;
+  for (int first = 0; const Cluster& cluster : platform.clusters) {
+    const NodeSet nodes = NodeSet::range(first, first + cluster.nodes - 1);
+    const bool has_all = partition == site.partitions.end() || partition->nodes.empty();
+    counts[cluster.cores] += has_all ? cluster.nodes : intersection(nodes, partition->nodes).size();
+    first += cluster.nodes;
+  }
+  return counts;
+}
+
+int nodes_for_cores(int cores, const NodesByCores& counts)
+{
+  int left = cores;
+  int taken = 0;
+  for (const auto& [per_node, count] : counts) {
+    const int needed = (left - 1) / per_node + 1;
+    if (needed <= count)
+      return taken + needed;
+    left -= per_node * count;
+    taken += count;
+  }
+  return (cores - 1) / counts.rbegin()->first + 1; // More than there are.
 }
 
 } // namespace
@@ -66,7 +98,7 @@ NodeSet nodes_with_gpus(const Platform& platform, int at_least)
   return nodes;
 }
 
-void resolve_sizes(Workload& workload, const Platform& platform)
+void resolve_sizes(Workload& workload, const Platform& platform, const Site& site)
 {
   const int gpus = most_gpus_per_node(platform);
   for (Job& job : workload.jobs)
@@ -84,15 +116,21 @@ void resolve_sizes(Workload& workload, const Platform& platform)
     refuse_likely_nodes(workload, "platform's", platform.node_count(), cores);
     refuse_likely_nodes(workload, "header's", std::max(workload.machine_nodes, 0), cores);
   }
-  for (Job& job : workload.jobs)
-    if (is_in_cores(job))
-      job.nodes = std::max((job.cores - 1) / cores + 1, nodes_for_gpus(job.gpus, gpus));
+  std::map<Label, NodesByCores> by_partition;
+  for (Job& job : workload.jobs) {
+    if (!is_in_cores(job))
+      continue;
+    const auto [counts, is_new] = by_partition.try_emplace(job.partition);
+    if (is_new)
+      counts->second = nodes_by_cores(platform, site, job.partition);
+    job.nodes = std::max(nodes_for_cores(job.cores, counts->second), nodes_for_gpus(job.gpus, gpus));
+    job.is_sized_in_cores = job.gpus == 0;
+  }
   workload.cores_per_node = cores;
   if (most->cores == 1)
     return;
-  const std::string source = most->cores == cores
-                                 ? "as on the platform"
-                                 : fmt::format("the fewest on the platform, whose nodes have up to {}", most->cores);
+  const std::string source =
+      most->cores == cores ? "as on the platform" : fmt::format("or up to {} on the platform's larger nodes", most->cores);
   workload.warnings.push_back(
       {"value-assumed",
        "{what:-}the trace does not say how many of its processors make a node, so {count:#job} {verb} sized at "

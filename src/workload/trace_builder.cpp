@@ -45,6 +45,10 @@ void TraceBuilder::add(Job&& job)
                         line_of(*earlier)));
   if (is_above(job.id, highest_id_))
     highest_id_ = job.id;
+  requests_.read(job);
+  for (const Label asked : {job.constraint, job.gpu_type})
+    if (!asked.empty() && !first_places_.contains(asked))
+      first_places_[asked] = fmt::format("{}:{}", input_.name(), line_);
   if (size() % chunk_size == 0)
     chunks_.emplace_back();
   if (size() >= small_trace && chunks_.back().capacity() < chunk_size)
@@ -137,6 +141,7 @@ Workload TraceBuilder::finish() &&
             .at(input_.name()));
   for (std::size_t index = 0; index < warned_notes_.size(); ++index)
     workload.warnings.push_back(odd_records(warned_kinds_[index], warned_notes_[index]).at(input_.name()));
+  workload.first_places = std::move(first_places_);
   workload.oddities = std::move(notes_);
   workload.oddities.insert(workload.oddities.end(), warned_notes_.begin(), warned_notes_.end());
   for (const Oddity& skips : skips_)

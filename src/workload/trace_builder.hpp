@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/input.hpp"
+#include "workload/node_requests.hpp"
 
 #include <clustersim/error.hpp>
 #include <clustersim/workload.hpp>
@@ -121,6 +122,8 @@ private:
   std::vector<Oddity> warned_notes_;
   std::vector<std::string> warned_kinds_; ///< Of each of `warned_notes_`.
   std::string first_error_;
+  NodeRequestReader requests_;
+  std::map<Label, std::string> first_places_;
 };
 
 } // namespace clustersim::workload

@@ -39,11 +39,11 @@ struct Imported {
 
 TEST_CASE("lists of hosts and time limits read as in Slurm's manual")
 {
-  CHECK(import::conf::expand_hosts("n[08-10,5]x[1-2], a b[9-10]-ib") ==
+  CHECK(expand_hosts("n[08-10,5]x[1-2], a b[9-10]-ib") ==
         Names{"n08x1", "n08x2", "n09x1", "n09x2", "n10x1", "n10x2", "n5x1", "n5x2", "a", "b9-ib", "b10-ib"});
-  CHECK(import::conf::fold_hosts({"a", "n08", "n09", "n10", "n12", "n14", "n15", "x1"}) == "a,n[08-10,12,14-15],x1");
+  CHECK(fold_hosts({"a", "n08", "n09", "n10", "n12", "n14", "n15", "x1"}) == "a,n[08-10,12,14-15],x1");
   CHECK(
-      std::ranges::is_sorted(Names{"B", "a9", "a10", "n08x1", "n09x2", "n5x1", "n10x1"}, import::conf::is_host_before));
+      std::ranges::is_sorted(Names{"B", "a9", "a10", "n08x1", "n09x2", "n5x1", "n10x1"}, is_host_before));
   const std::pair<const char*, Seconds> times[]{{"90", 5400},        {"5:01", 360},        {"1:30:00", 5400},
                                                 {"2-3", 183'600},    {"0-1:2", 3720},      {"1-0:0:1", 86'460},
                                                 {"Infinite", never}, {"UNLIMITED", never}, {"-1", never}};
@@ -52,7 +52,7 @@ TEST_CASE("lists of hosts and time limits read as in Slurm's manual")
   CHECK(rc::check([] {
     const auto names = *rc::gen::container<Names>(rc::gen::nonEmpty(
         rc::gen::resize(5, rc::gen::container<std::string>(rc::gen::elementOf(std::string("n0129"))))));
-    RC_ASSERT(import::conf::expand_hosts(import::conf::fold_hosts({names.begin(), names.end()})) == names);
+    RC_ASSERT(expand_hosts(fold_hosts({names.begin(), names.end()})) == names);
   }));
 }
 

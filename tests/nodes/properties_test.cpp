@@ -1,4 +1,4 @@
-#include "schedule/schedulers/conservative.hpp"
+#include "schedule/conservative/conservative.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
 

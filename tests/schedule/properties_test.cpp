@@ -1,4 +1,4 @@
-#include "schedule/schedulers/conservative.hpp"
+#include "schedule/conservative/conservative.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
 
@@ -223,7 +223,7 @@ TEST_CASE("the job tree")
         const schedule::Hole hole{0, 1.0 * random.below(90), 1.0 * random.below(70), 1.0 * random.below(3)};
         const auto expected =
             std::ranges::find_if(model, [&](auto& one) { return hole.holds(one.nodes, one.estimate); });
-        const schedule::QueuedJob* found = tree.find(hole, [](JobIndex) { return true; });
+        const schedule::QueuedJob* found = tree.find(hole, [](const auto&) { return true; });
         RC_ASSERT((found == nullptr) == (expected == model.end()));
         if (found != nullptr) {
           RC_ASSERT(found->job == expected->job);

@@ -7,7 +7,8 @@
 namespace clustersim::schedule {
 namespace {
 
-/// EASY backfilling (Lifka, 1995): later jobs may start early if they do not delay the head of the queue.
+/// EASY backfilling (Lifka, 1995): later jobs may start early if they do not delay the head of the queue. Each
+/// partition has its own head.
 class Easy : public QueueScheduler {
 public:
   explicit Easy(const Arguments& arguments, std::unique_ptr<QueueOrder> order = nullptr)
@@ -25,21 +26,15 @@ public:
 private:
   void decide(SchedulerView& view) override
   {
-    const QueuedJob* const head = start_from_head(view);
-    if (queue().size() < 2)
-      return;
     if (view.constraints().any())
-      backfill_around_reservation(view, head->job);
-    else if (!view.free_nodes().empty())
-      backfill_by_count(view, static_cast<int>(head->nodes));
-  }
-
-  void backfill_by_count(SchedulerView& view, int wanted)
-  {
+      return decide_with_reservations(view);
+    serve_heads(view, [&](JobIndex job) { return try_start(view, job); });
+    if (queue().size() < 2 || view.free_nodes().empty())
+      return;
     const int free = view.free_nodes().size();
-    const auto shadow = calendar_.shadow(view.now(), wanted - free);
+    const auto shadow = calendar_.shadow(view.now(), static_cast<int>(heads().front().nodes) - free);
     Hole hole{view.now(), shadow.time, 1.0 * free, 1.0 * shadow.extra_nodes};
-    fill(view, hole, [&](QueuedJob job) {
+    fill(view, [&](std::size_t /*queue*/) { return hole; }, [&](const QueuedJob& job) {
       start(view, job.job);
       hole.nodes -= job.nodes;
       if (!hole.ends_in_time(job.estimate))
@@ -47,64 +42,72 @@ private:
     });
   }
 
-  void backfill_around_reservation(SchedulerView& view, JobIndex head)
+  void decide_with_reservations(SchedulerView& view)
   {
     for (const auto& [job, end] : calendar_.extend_expired(view.now()))
       view.expect(job, end - view.status(job).start);
-    const auto reserve = [&] {
+    std::map<std::size_t, std::pair<JobIndex, Hole>> reserved; // By queue.
+    const auto reserve = [&](JobIndex head) {
       const Leeway leeway = view.reserve(head);
-      return Hole{view.now(), leeway.until, leeway.nodes, leeway.extra_nodes};
+      reserved[queue().class_of(head).queue] = {head, {view.now(), leeway.until, leeway.nodes, leeway.extra_nodes}};
     };
-    Hole hole = reserve();
-    fill(view, hole, [&](QueuedJob job) {
-      start(view, job.job);
-      hole = reserve();
+    serve_heads(view, [&](JobIndex job) {
+      if (try_start(view, job))
+        return true;
+      if (queue().size() > 1 && view.room() > 0)
+        reserve(job);
+      return false;
     });
+    const auto hole_of = [&](std::size_t queue) {
+      const auto found = reserved.find(queue); // If it is not, all jobs of that queue are at a limit.
+      return found != reserved.end() ? found->second.second : Hole{view.now(), never, 0, 0};
+    };
+    if (!reserved.empty())
+      fill(view, hole_of, [&](const QueuedJob& job) {
+        const JobIndex head = reserved.at(queue().class_of(job.job).queue).first;
+        start(view, job.job);
+        if (queue().contains(head))
+          reserve(head);
+      });
     view.cancel_reservation();
   }
 
-  /// `backfill` starts a job and shrinks the hole.
+  /// `backfill` starts a job and shrinks its hole.
   template <class Backfill>
-  void fill(SchedulerView& view, const Hole& hole, const Backfill& backfill)
+  void fill(SchedulerView& view, const WaitingQueue::Holes& holes, const Backfill& backfill)
   {
     if (depth_ < queue().size() - 1) {
-      for (const QueuedJob& job : jobs_behind_head(view))
-        if (hole.holds(job.nodes, job.estimate) && view.fits(job.job))
+      for (const QueuedJob& job : jobs_behind_heads(view))
+        if (holes(queue().class_of(job.job).queue).holds(job.nodes, job.estimate) && view.fits(job.job))
           backfill(job);
-    } else if (shortest_first_) {
-      while (const QueuedJob* job = by_estimate_.find(hole, [&](JobIndex index) { return view.fits(index); }))
-        backfill(*job);
-    } else {
-      while (const QueuedJob* job = queue().find(view, hole))
-        backfill(*job);
+      return;
     }
+    WaitingQueue& jobs = shortest_first_ ? by_estimate_ : queue();
+    jobs.begin_search();
+    while (const auto job = jobs.find(view, holes))
+      backfill(*job);
   }
 
-  std::vector<QueuedJob> jobs_behind_head(const SchedulerView& view)
+  std::vector<QueuedJob> jobs_behind_heads(const SchedulerView& view)
   {
-    std::vector<QueuedJob> jobs = queue().first(view, depth_ + 1);
-    jobs.erase(jobs.begin());
+    std::vector<QueuedJob> jobs = queue().first(view, depth_ + heads().size());
+    std::erase_if(jobs, [&](const QueuedJob& job) { return std::ranges::count(heads(), job.job, &QueuedJob::job) > 0; });
+    jobs.resize(std::min(jobs.size(), depth_));
     if (shortest_first_)
-      std::ranges::sort(jobs, std::less(), keyed_by_estimate);
+      std::ranges::sort(jobs, {}, [](const QueuedJob& job) { return std::pair(job.estimate, job.arrival); });
     return jobs;
   }
 
-  static QueuedJob keyed_by_estimate(QueuedJob job)
-  {
-    job.key = job.estimate;
-    return job;
-  }
-
-  void on_queued(const QueuedJob& job) override
+  void on_queued(const SchedulerView& view, const QueuedJob& job) override
   {
     if (shortest_first_)
-      by_estimate_.insert(keyed_by_estimate(job));
+      by_estimate_.add(view, job.job, job.estimate, job.arrival);
   }
 
   void on_dequeued(const QueuedJob& job) override
   {
     if (shortest_first_)
-      by_estimate_.erase(keyed_by_estimate(job));
+      by_estimate_.remove(job.job);
   }
 
   void on_started(const SchedulerView& view, const QueuedJob& job) override
@@ -119,7 +122,8 @@ private:
   bool shortest_first_;
   bool extends_;
   ReleaseCalendar calendar_;
-  JobTree by_estimate_;
+  std::unique_ptr<QueueOrder> shortest_ = make_shortest_first();
+  WaitingQueue by_estimate_{*shortest_, never};
 };
 
 std::vector<Parameter> parameters(const char* estimate, const char* backfill, const char* expired)

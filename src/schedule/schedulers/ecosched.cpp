@@ -1,9 +1,10 @@
+#include "base/allocation.hpp"
 #include "base/job_map.hpp"
-#include "base/node_sets.hpp"
 #include "base/share.hpp"
 #include "schedule/built_in.hpp"
 #include "schedule/built_in_scheduler.hpp"
 #include "schedule/gpu_modes.hpp"
+#include "schedule/partition_queues.hpp"
 #include "workload/sizing.hpp"
 
 #include <algorithm>
@@ -95,39 +96,32 @@ private:
     return modes;
   }
 
-  /// A head that is not packed, or has waited too long, starts or gets a reservation.
+  /// The head of a partition that is not packed, or has waited too long, starts or gets a reservation.
   void start_from_head(SchedulerView& view)
   {
-    reserved_.reset();
-    for (const JobIndex job : view.queue()) {
-      if (view.is_at_limit(job))
-        continue;
-      if (!modes_of(view, job).empty() && view.now() - view.job(job).submit < max_wait_)
-        return;
-      if (!view.fits(job)) {
-        view.reserve(reserved_.emplace(job));
-        return;
-      }
-      view.start(job);
-    }
+    reserved_.clear();
+    queues_.serve_heads(view, [&](PartitionQueues::Waiting head) {
+      if (!modes_of(view, head.job).empty() && view.now() - view.job(head.job).submit < max_wait_)
+        return false;
+      const bool starts = start_or_reserve(view, head.job);
+      if (!starts)
+        reserved_.push_back(head.job);
+      return starts;
+    });
   }
 
   void read_window(SchedulerView& view)
   {
     packed_.clear();
     others_.clear();
-    std::size_t seen = 0;
-    for (auto job = view.queue().begin(); job != view.queue().end() && seen < window_; ++job) {
-      if (view.is_at_limit(*job))
+    for (const auto [job, queue] : queues_.oldest(view, window_)) {
+      if (std::ranges::count(reserved_, job) > 0)
         continue;
-      ++seen;
-      if (*job == reserved_)
-        continue;
-      const auto& modes = modes_.contains(*job) ? modes_[*job] : modes_.insert(*job, modes_of(view, *job));
+      const auto& modes = modes_.contains(job) ? modes_[job] : modes_.insert(job, modes_of(view, job));
       if (modes.empty())
-        others_.push_back(*job);
+        others_.push_back(job);
       for (const GpuMode mode : modes)
-        packed_.push_back({*job, mode});
+        packed_.push_back({job, mode});
     }
   }
 
@@ -135,10 +129,8 @@ private:
   {
     std::map<int, Tenants> shared;
     for (const JobIndex job : view.running())
-      if (const JobResult& status = view.status(job); status.share < 1) {
-        Tenants& tenants = shared[first_of(status.allocation)];
-        tenants = {tenants.jobs + 1, tenants.gpus + status.gpus};
-      }
+      Allocation{view.status(job).allocation, {view.parts(job).begin(), view.parts(job).end()}}.for_each_part(
+          [&](int node, const NodePart& part) { shared[node] = {shared[node].jobs + 1, shared[node].gpus + part.gpus}; });
     std::erase_if(shared, [](const auto& node) { return node.second.jobs >= jobs_per_node; });
     int most_free = view.free_nodes().empty() ? 0 : most_gpus_;
     for (const auto& [node, tenants] : shared)
@@ -213,7 +205,8 @@ private:
   std::map<int, int> gpus_by_end_; ///< Per node, by the number after each cluster's last.
   int most_gpus_ = 0;
   JobMap<std::vector<GpuMode>> modes_; ///< Of the jobs that have been in the window.
-  std::optional<JobIndex> reserved_;
+  PartitionQueues queues_;
+  std::vector<JobIndex> reserved_;
   std::vector<Option> packed_; ///< Of the jobs in the window that take GPUs of one node.
   std::vector<JobIndex> others_;
 };
@@ -228,7 +221,7 @@ void add_ecosched(Catalog<Scheduler>& catalog)
        {{"tolerance", "0.15", "By what share a count may be slower than the fastest"},
         {"idle_weight", "0.2", "The charge for leaving all GPUs of a node idle: their idle over their busy power"},
         {"estimate", "profile", "What counts are judged by", {"profile", "table"}},
-        {"window", "100", "How many of the oldest waiting jobs are considered"},
+        {"window", "100", "How many of the oldest waiting jobs of each partition are considered"},
         {"max_wait", "1h", "The oldest job gets a reservation once it has waited this long"}}});
 }
 

@@ -1,17 +1,20 @@
 #include "base/share.hpp"
 #include "schedule/built_in.hpp"
 #include "schedule/built_in_scheduler.hpp"
+#include "schedule/partition_queues.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace clustersim::schedule {
 namespace {
 
 /// Our design, after the abstract of EquilibrIO (Özden, Tarraf and Wolf). Jobs start in the order that keeps the I/O
 /// rate of the running jobs nearest to what the workload needs on average, tempered by how long each has waited.
+/// A job that is chosen and does not fit gets a reservation until it starts, and the others are backfilled around it.
 class Equilibrio : public BuiltInScheduler {
 public:
   explicit Equilibrio(const Arguments& arguments)
@@ -28,17 +31,33 @@ public:
 
   void schedule(SchedulerView& view) override
   {
-    while (!view.queue().empty() && (!view.free_nodes().empty() || view.constraints().sharing)) {
-      const auto job = best(view);
-      if (!job || !view.fits(*job))
-        return;
-      view.start(*job);
+    std::erase_if(chosen_, [&](const Waiting& job) { return !view.queue().contains(job.job) || view.is_at_limit(job.job); });
+    for (const Waiting job : std::exchange(chosen_, {}))
+      choose(view, job);
+    while (view.room() > 0) {
+      std::vector<Waiting> jobs = queues_.oldest(view, window_);
+      const auto is_blocked = [&](const Waiting& job) { return std::ranges::count(chosen_, job.queue, &Waiting::queue) > 0; };
+      if (!std::ranges::all_of(jobs, is_blocked))
+        std::erase_if(jobs, is_blocked);
+      else
+        std::erase_if(jobs, [&](const Waiting& job) { return view.status(job.job).size() > view.room() || !view.fits(job.job); });
+      if (jobs.empty())
+        break;
+      choose(view, best(view, jobs));
     }
+    view.cancel_reservation();
   }
 
 private:
+  using Waiting = PartitionQueues::Waiting;
+
+  void choose(SchedulerView& view, Waiting job)
+  {
+    if (!start_or_reserve(view, job.job))
+      chosen_.push_back(job);
+  }
+
   struct Demand {
-    JobIndex job;
     double nodes;
     Seconds length;
     std::optional<Bytes> bytes;
@@ -51,18 +70,16 @@ private:
   {
     const JobRequest& request = view.job(job);
     const bool is_known = known_ == 1 || Random(seed_, request.id).uniform() < known_;
-    return {job, view.status(job).size(), std::max(view.estimate(job), 1e-6),
+    return {view.status(job).size(), std::max(view.estimate(job), 1e-6),
             is_known ? view.expected_io(job) : std::nullopt};
   }
 
-  std::optional<JobIndex> best(const SchedulerView& view) const
+  Waiting best(const SchedulerView& view, const std::vector<Waiting>& jobs) const
   {
     std::vector<Demand> all;
-    for (auto job = view.queue().begin(); job != view.queue().end() && all.size() < window_; ++job)
-      if (!view.is_at_limit(*job))
-        all.push_back(demand_of(view, *job));
-    if (all.empty())
-      return std::nullopt;
+    all.reserve(jobs.size() + view.running().size());
+    for (const Waiting job : jobs)
+      all.push_back(demand_of(view, job.job));
     const std::size_t waiting = all.size();
     for (const JobIndex job : view.running())
       all.push_back(demand_of(view, job));
@@ -74,7 +91,7 @@ private:
       node_seconds += demand.bytes ? demand.nodes * demand.length : 0;
     }
     if (bytes == 0)
-      return all.front().job;
+      return jobs.front();
     const BytesPerSecond per_node = bytes / node_seconds;
     BytesPerSecond excess = 0;
     for (const Demand& running : std::span(all).subspan(waiting))
@@ -95,13 +112,15 @@ private:
         chosen = place;
       }
     }
-    return all[chosen].job;
+    return jobs[chosen];
   }
 
   double fairness_;
   double known_;
   std::size_t window_;
   std::uint64_t seed_ = 0;
+  PartitionQueues queues_;
+  std::vector<Waiting> chosen_; ///< That do not fit, one for each queue at most.
 };
 
 } // namespace
@@ -110,8 +129,8 @@ void add_equilibrio(Catalog<Scheduler>& catalog)
 {
   catalog.add<Equilibrio>({"equilibrio",
                            "Orders jobs so that those running together need an average share of the storage",
-                           {{"fairness", "0.3", "The weight of arrival order, from 0 to 1, which is fcfs"},
-                            {"window", "500", "How many of the oldest waiting jobs are considered"},
+                           {{"fairness", "0.3", "The weight of arrival order, from 0 to 1, which is easy"},
+                            {"window", "500", "How many of the oldest waiting jobs of each partition are considered"},
                             {"known", "1", "The share of jobs, drawn by the seed, whose I/O it is told"}}});
 }
 

@@ -13,7 +13,21 @@ public:
   }
 
 private:
-  void decide(SchedulerView& view) override { start_from_head(view); }
+  /// A job that has to wait keeps those behind it off the nodes that it could use, in whichever partition they are.
+  void decide(SchedulerView& view) override
+  {
+    std::optional<NodeSet> open;
+    serve_heads(view, [&](JobIndex job) {
+      if (open ? start_within(view, job, *open) : try_start(view, job))
+        return true;
+      if (!view.constraints().suitability || !view.job(job).reservation.empty())
+        return false;
+      if (!open)
+        open = NodeSet::range(0, view.platform().node_count() - 1);
+      open->remove(view.suitable_nodes(job));
+      return false;
+    });
+  }
 };
 
 } // namespace

@@ -114,16 +114,19 @@ public:
     order_->catch_up(view);
     if (view.queue().size() < 2 || order_->hopefuls().empty())
       return;
-    const QueuedJob* const head = easy_->head(view);
-    if (head != nullptr && head->key >= short_job &&
-        view.now() < instant_after(view.job(head->job).submit, gamble_for_))
-      gamble(view, head->job);
+    const auto can_wait = [&](const QueuedJob& head) {
+      return view.queue().contains(head.job) && head.key >= short_job &&
+             view.now() < instant_after(view.job(head.job).submit, gamble_for_);
+    };
+    if (!easy_->heads().empty() && std::ranges::all_of(easy_->heads(), can_wait))
+      gamble(view, easy_->heads());
   }
 
 private:
-  void gamble(SchedulerView& view, JobIndex head)
+  void gamble(SchedulerView& view, std::span<const QueuedJob> heads)
   {
-    const auto fits_if_short = [&](JobIndex job) {
+    const auto fits_if_short = [&](const QueuedJob& hopeful) {
+      const JobIndex job = hopeful.job;
       view.expect(job, order_->hoped_length(job));
       const bool fits = view.fits(job);
       if (!fits)
@@ -131,11 +134,14 @@ private:
       return fits;
     };
     const auto next = [&] {
-      const Leeway leeway = view.reserve(head);
+      const Leeway leeway = view.reserve(heads.front().job);
+      for (const QueuedJob& head : heads.subspan(1))
+        if (view.queue().contains(head.job))
+          view.reserve(head.job);
       return order_->hopefuls().find({view.now(), leeway.until, leeway.nodes, leeway.extra_nodes}, fits_if_short);
     };
     std::vector<JobIndex> started;
-    while (const QueuedJob* job = next()) {
+    for (const QueuedJob* job = nullptr; view.queue().contains(heads.front().job) && (job = next()) != nullptr;) {
       view.start(started.emplace_back(job->job));
       order_->catch_up(view);
     }

@@ -53,8 +53,8 @@ public:
 private:
   const QueuedJob* first_that_fits(const SchedulerView& view)
   {
-    const double room = std::max(view.free_nodes().size(), view.constraints().sharing ? 1 : 0);
-    return due_.find({view.now(), never, room, room}, [&](JobIndex job) { return view.fits(job); });
+    const double room = view.room();
+    return due_.find({view.now(), never, room, room}, [&](const QueuedJob& job) { return view.fits(job.job); });
   }
 
   std::multimap<std::pair<Seconds, Seconds>, JobIndex> ahead_; ///< By recorded start and runtime.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "schedule/slurm/ranked_queue.hpp"
-#include "schedule/slurm/running_jobs.hpp"
+#include "schedule/slurm/forecasts.hpp"
 
 #include <clustersim/placement.hpp>
 
@@ -11,7 +10,7 @@ namespace clustersim::schedule::slurm {
 void main_pass(SchedulerView& view, const site::SlurmSettings& settings, RankedQueue& queue, bool is_full);
 /// Books nodes for jobs in order, and starts those that can start without touching a booking. `best_fit` chooses the
 /// nodes to book.
-void backfill_pass(SchedulerView& view, const site::SlurmSettings& settings, RankedQueue& queue, RunningJobs& running,
+void backfill_pass(SchedulerView& view, const site::SlurmSettings& settings, RankedQueue& queue, Forecasts& forecasts,
                    Placement& best_fit);
 
 /// Whether a waiting job, or any of several, may keep nodes from those behind it.
@@ -27,18 +26,19 @@ inline bool has_reached(double count, double limit)
   return limit > 0 && count >= limit;
 }
 
-/// No job of more nodes fits now.
-inline int most_nodes_now(const SchedulerView& view)
+/// Starts the job on some of these nodes, at the cost of others if its group may pre-empt.
+inline bool try_start(SchedulerView& view, const RankedQueue::Entry& entry, const NodeSet& nodes)
 {
-  return std::max(view.free_nodes().size(), view.constraints().sharing ? 1 : 0);
+  return entry.group->may_preempt ? view.start_by_preempting(entry.job, nodes) == view.now() : view.start_within(entry.job, nodes);
 }
 
 /// Slurm knows of no power cap. The first job of a pass that has its nodes and lacks something else gets the view's
 /// reservation, or smaller jobs would starve it.
 class PowerGuard {
 public:
-  explicit PowerGuard(SchedulerView& view) : view_(view) {}
+  explicit PowerGuard(SchedulerView& view) : view_(view), is_used_(!view.constraints().power) {}
 
+  bool is_free() const { return !is_used_; }
   void protect(JobIndex job)
   {
     if (!is_used_)
@@ -48,7 +48,7 @@ public:
 
 private:
   SchedulerView& view_;
-  bool is_used_ = false;
+  bool is_used_;
 };
 
 } // namespace clustersim::schedule::slurm

@@ -4,6 +4,8 @@
 #include "schedule/slurm/ticks.hpp"
 #include "workload/arrays.hpp"
 
+#include <utility>
+
 namespace clustersim::schedule::slurm {
 namespace {
 
@@ -18,68 +20,116 @@ void sum_up(std::vector<Summary>& tree, std::size_t index)
 {
   const Summary& left = tree[2 * index];
   const Summary& right = tree[2 * index + 1];
-  Summary& both = tree[index];
-  both = {std::max(left.fixed_terms, right.fixed_terms), std::min(left.since, right.since),
-          std::min(left.arrival, right.arrival)};
-  std::ranges::transform(left.needs, right.needs, both.needs.begin(), std::ranges::min);
-  both.array = is_empty(left) ? right.array : is_empty(right) || left.array == right.array ? left.array : 0;
+  tree[index] = {std::max(left.fixed_terms, right.fixed_terms), std::min(left.since, right.since),
+                 std::min(left.arrival, right.arrival), std::min(left.size, right.size),
+                 is_empty(left) ? right.array : is_empty(right) || left.array == right.array ? left.array : 0};
 }
 
-void double_leaves(std::vector<Summary>& tree)
+template <class Key>
+void count_down(std::map<Key, std::size_t>& counts, Key key)
 {
-  const std::size_t leaves = tree.size() / 2;
-  tree.resize(4 * leaves);
-  for (std::size_t leaf = 0; leaf < leaves; ++leaf)
-    tree[2 * leaves + leaf] = tree[leaves + leaf];
-  for (std::size_t index = 2 * leaves - 1; index > 0; --index)
-    sum_up(tree, index);
+  if (const auto found = counts.find(key); --found->second == 0)
+    counts.erase(found);
 }
 
 } // namespace
 
-RankedQueue::RankedQueue(const site::SlurmSettings& settings, const Platform& platform, const Site& site)
-    : settings_(settings), priority_(settings, platform, site), shares_(site.accounts, settings)
+std::vector<NodeSet> nodes_of_partitions(const SchedulerView& view)
 {
+  const std::vector<Partition>& partitions = view.site().partitions;
+  std::vector<NodeSet> all(std::max<std::size_t>(partitions.size(), 1), NodeSet::range(0, view.platform().node_count() - 1));
+  for (std::size_t number = 0; number < partitions.size(); ++number)
+    if (!partitions[number].nodes.empty())
+      all[number] = partitions[number].nodes;
+  return all;
 }
 
-void RankedQueue::catch_up(const SchedulerView& view)
+bool RankedQueue::Branch::operator<(const Branch& other) const
 {
-  const bool counts_usage = settings_.share_weight > 0;
-  tick_ = last_tick(view.now(), settings_.calc_period);
-  if (counts_usage)
-    shares_.advance_to(view.now());
+  if (tier != other.tier || priority != other.priority)
+    return tier != other.tier ? tier < other.tier : priority < other.priority;
+  return other.arrival != arrival ? other.arrival < arrival : other.group->partition_number < group->partition_number;
+}
+
+RankedQueue::RankedQueue(const SchedulerView& view, const site::SlurmSettings& settings, const site::PreemptionRules& preemption)
+    : settings_(settings),
+      preemption_(preemption),
+      priority_(settings, view.platform(), view.site()),
+      shares_(view.site().accounts, settings, view.now()),
+      partitions_(nodes_of_partitions(view))
+{
+  for (const Partition& partition : view.site().partitions)
+    partition_numbers_.emplace(partition.name, partition_numbers_.size());
+}
+
+void RankedQueue::catch_up(SchedulerView& view)
+{
+  const Seconds now = view.now();
+  const Seconds tick = last_tick(now, settings_.calc_period);
+  if (std::exchange(tick_, tick) != tick && settings_.age_weight + settings_.share_weight > 0 && is_ranked_) {
+    ranking_.clear();
+    is_ranked_ = false;
+  }
+  shares_.advance_to(now);
   for (; events_read_ < view.event_count(); ++events_read_) {
     const JobEvent event = view.event(events_read_);
-    places_.resize(std::max(places_.size(), std::size_t{event.job} + 1));
-    Place& place = places_[event.job];
-    if (place.group != nullptr) {
-      set(place, {});
-      tasks_.erase({place.array, place.arrival});
-      const int cores = event.state == JobState::running ? view.allocated_cores(event.job) : 0;
-      if (counts_usage)
-        shares_.add_cores(place.group->association, cores - place.cores);
-      place.cores = cores;
+    if (records_.contains(event.job)) {
+      remove(event.job);
+      Record& record = records_[event.job];
+      if (settings_.share_weight > 0) {
+        const double billing = event.state == JobState::running ? view.billing(event.job) : 0;
+        shares_.add_billing(record.association, billing - std::exchange(record.billing, billing));
+      }
+      if (event.state > JobState::running && event.state != JobState::interrupted)
+        records_.erase(event.job);
     }
     if (event.state == JobState::waiting)
-      add(view, event.job, event.keeps_place);
+      note_waiting(view, event);
   }
+  while (next_release() <= now)
+    add(view, held_.extract(held_.begin()).value().second);
 }
 
-RankedQueue::Group& RankedQueue::group_of(const SchedulerView& view, const JobRequest& job)
+void RankedQueue::note_waiting(SchedulerView& view, JobEvent event)
 {
-  const std::array key{job.user, job.account, job.partition, job.qos};
+  const JobIndex job = event.job;
+  const JobRequest& request = view.job(job);
+  if (!records_.contains(job)) {
+    records_.insert(job, {view.now(), {request.submit - request.held, job}, array_number(request),
+                          shares_.association(request.account, request.user)});
+  } else if (!event.keeps_place) {
+    // It is submitted anew, and eligible a second after its old credential has expired (`batch_requeue_fini`).
+    Record& record = records_[job];
+    record.arrival.first = view.now();
+    record.since = view.now() + (settings_.requeue_delay > 0 ? settings_.requeue_delay + 1 : 0);
+    held_.emplace(record.since, job);
+    return;
+  }
+  add(view, job);
+}
+
+RankedQueue::Group& RankedQueue::group_of(const SchedulerView& view, JobIndex index)
+{
+  const JobRequest& job = view.job(index);
+  const bool is_reserved =
+      !job.reservation.empty() && std::ranges::count(view.site().reservations, job.reservation, &AdvanceReservation::name) > 0;
+  const Label reservation = is_reserved ? job.reservation : Label();
+  const std::size_t limits = view.site().limits.empty() ? 0 : view.classify(index).limits;
+  const GroupKey key{job.user, job.account, job.partition, job.qos, reservation, limits};
   if (const auto found = groups_.find(key); found != groups_.end())
     return found->second;
-  Group group{job.user, job.account, job.partition, job.qos};
-  const std::vector<Partition>& partitions = view.site().partitions;
-  if (const auto partition = std::ranges::find(partitions, job.partition, &Partition::name);
-      partition != partitions.end()) {
-    group.nodes = partition->nodes;
-    group.tier = partition->tier;
+  Group group{job.user, job.account, job.partition, job.qos, reservation, limits};
+  if (!partition_numbers_.empty()) {
+    group.partition_number = partition_numbers_.at(job.partition);
+    group.tier = view.site().partitions[group.partition_number].tier;
   }
-  if (group.nodes.empty())
-    group.nodes = NodeSet::range(0, view.platform().node_count() - 1);
-  group.association = shares_.association(job.account, job.user);
+  // Jobs go before those that they may pre-empt, and then those of reservations before the rest.
+  group.tier += std::int64_t{2 * preemption_.height(job.qos) + (is_reserved ? 1 : 0)} << 32;
+  group.nodes = &partitions_[group.partition_number];
+  group.may_preempt = preemption_.may_preempt({job.partition, job.qos});
+  group.association = records_[index].association;
+  if (is_ranked_ && settings_.share_weight > 0)
+    group.share_factor = shares_.factor(group.association);
   return groups_.emplace(key, std::move(group)).first->second;
 }
 
@@ -93,76 +143,132 @@ std::size_t RankedQueue::array_number(const JobRequest& job)
   return to_integer(id) > 0 ? array_numbers_.try_emplace(std::string(id), array_numbers_.size() + 1).first->second : 0;
 }
 
-void RankedQueue::add(const SchedulerView& view, JobIndex job, bool keeps_place)
+void RankedQueue::add(SchedulerView& view, JobIndex job)
 {
-  const JobRequest& request = view.job(job);
-  Place& place = places_[job];
-  if (place.group == nullptr || !keeps_place) {
-    Group& group = group_of(view, request);
-    const Seconds submitted = place.group == nullptr ? request.submit - request.held : view.now();
-    place = {&group, group.jobs.size(), view.now(), {submitted, job}, array_number(request)};
-    if (group.jobs.size() == group.tree.size() / 2)
-      double_leaves(group.tree);
+  if (!view.queue().contains(job)) // The event that says so is still to be read.
+    return;
+  const auto add_place = [&] {
+    Group& group = group_of(view, job);
+    make_leaf(group);
+    Record& record = records_[job];
+    record.places.push_back({&group, group.jobs.size()});
     group.jobs.push_back(job);
+    const double size = group.may_preempt ? 0 : view.status(job).size();
+    ++group.waiting;
+    ++sizes_[size];
+    ++waiting_by_partition_[group.partition_number];
+    set(group, group.jobs.size() - 1,
+        {priority_.fixed_terms(view.job(job), view.estimate(job)), record.since, record.arrival, size, record.array});
+    if (record.array > 0)
+      tasks_.emplace(record.array, group.partition_number, record.arrival);
+  };
+  if (view.partitions(job).empty())
+    return add_place();
+  for (const Label partition : view.partitions(job)) {
+    view.try_partition(job, partition);
+    add_place();
   }
-  // A job that names no cores may get all that its nodes have.
-  set(place, {priority_.fixed_terms(request, view.estimate(job)),
-              place.since,
-              place.arrival,
-              {1.0 * request.nodes, request.cores > 0 ? request.cores : never, 1.0 * request.gpus, request.memory},
-              place.array});
-  if (place.array > 0)
-    tasks_.emplace(place.array, place.arrival);
+  view.open_partitions();
+}
+
+void RankedQueue::remove(JobIndex job)
+{
+  Record& record = records_[job];
+  if (!held_.empty())
+    held_.erase({record.since, job});
+  for (const auto [group, leaf] : record.places) {
+    count_down(sizes_, group->tree[group->tree.size() / 2 + leaf].size);
+    count_down(waiting_by_partition_, group->partition_number);
+    if (record.array > 0)
+      tasks_.erase({record.array, group->partition_number, record.arrival});
+    --group->waiting;
+    set(*group, leaf, {});
+    if (group->waiting == 0)
+      groups_.erase({group->user, group->account, group->partition, group->qos, group->reservation, group->limits});
+  }
+  record.places.clear();
+}
+
+/// If the tree is full, it is made anew of the jobs that still wait, with as many leaves again.
+void RankedQueue::make_leaf(Group& group)
+{
+  const std::size_t before = group.tree.size() / 2;
+  if (group.jobs.size() < before)
+    return;
+  const std::size_t leaves = std::bit_ceil(group.waiting + group.waiting / 2 + 1);
+  std::vector<Summary> tree(2 * leaves);
+  std::vector<JobIndex> jobs;
+  for (std::size_t leaf = 0; leaf < before; ++leaf) {
+    if (is_empty(group.tree[before + leaf]))
+      continue;
+    tree[leaves + jobs.size()] = group.tree[before + leaf];
+    std::ranges::find(records_[group.jobs[leaf]].places, &group, &Place::group)->leaf = jobs.size();
+    jobs.push_back(group.jobs[leaf]);
+  }
+  for (std::size_t index = leaves - 1; index > 0; --index)
+    sum_up(tree, index);
+  group.tree = std::move(tree);
+  group.jobs = std::move(jobs);
 }
 
 std::optional<RankedQueue::Entry> RankedQueue::next_task(const Entry& task, Arrival after) const
 {
-  const auto next = tasks_.upper_bound({task.summary.array, after});
-  if (next == tasks_.end() || next->first != task.summary.array)
+  const std::size_t partition = task.group->partition_number;
+  const auto next = tasks_.upper_bound({task.summary.array, partition, after});
+  if (next == tasks_.end() || std::get<0>(*next) != task.summary.array || std::get<1>(*next) != partition)
     return std::nullopt;
-  const JobIndex job = next->second.second;
-  const Place& place = places_[job];
-  return Entry{job, place.group, place.group->tree[place.group->tree.size() / 2 + place.leaf], task.priority};
+  const JobIndex job = std::get<2>(*next).second;
+  const auto [group, leaf] =
+      *std::ranges::find(records_[job].places, partition, [](Place place) { return place.group->partition_number; });
+  return Entry{job, group, group->tree[group->tree.size() / 2 + leaf], task.priority};
 }
 
-void RankedQueue::set(const Place& place, const Summary& summary)
+void RankedQueue::set(Group& group, std::size_t leaf, const Summary& summary)
 {
-  Group& group = *place.group;
-  std::size_t index = group.tree.size() / 2 + place.leaf;
-  if (is_empty(summary) && is_empty(group.tree[index]))
-    return;
-  if (is_empty(group.tree[1])) {
-    group.position = active_.size();
-    active_.push_back(&group);
-  }
+  std::size_t index = group.tree.size() / 2 + leaf;
   group.tree[index] = summary;
   while ((index /= 2) > 0)
     sum_up(group.tree, index);
-  if (is_empty(group.tree[1])) {
-    active_.back()->position = group.position;
-    active_[group.position] = active_.back();
-    active_.pop_back();
-  }
+  if (!is_ranked_)
+    return;
+  if (group.rank)
+    ranking_.erase(*group.rank);
+  rank(group);
 }
 
-bool RankedQueue::has_job_within(int nodes) const
+void RankedQueue::rank(Group& group)
 {
-  return std::ranges::any_of(active_, [&](const Group* group) { return group->tree[1].nodes() <= nodes; });
+  group.rank = group.waiting > 0 ? std::optional(ranking_.insert(branch(group, 1)).first) : std::nullopt;
+}
+
+RankedQueue::Branch RankedQueue::branch(const Group& group, std::size_t index) const
+{
+  const Summary& summary = group.tree[index];
+  return {group.tier, priority_.total(summary.fixed_terms, tick_ - summary.since, group.share_factor), summary.arrival,
+          &group, index};
 }
 
 RankedQueue::Walk::Walk(RankedQueue& queue) : queue_(queue)
 {
-  heap_.reserve(queue.active_.size());
-  for (const Group* group : queue.active_)
-    heap_.push_back(branch(*group, 1, queue.settings_.share_weight > 0 ? queue.shares_.factor(group->association) : 0));
-  std::make_heap(heap_.begin(), heap_.end());
+  if (!std::exchange(queue.is_ranked_, true))
+    for (auto& [key, group] : queue.groups_) {
+      if (queue.settings_.share_weight > 0)
+        group.share_factor = queue.shares_.factor(group.association);
+      queue.rank(group);
+    }
+  next_group_ = queue.ranking_.begin();
 }
 
-RankedQueue::Walk::Branch RankedQueue::Walk::branch(const Group& group, std::size_t index, double share_factor) const
+std::optional<RankedQueue::Branch> RankedQueue::Walk::pop()
 {
-  const Summary& summary = group.tree[index];
-  const double priority = queue_.priority_.total(summary.fixed_terms, queue_.tick_ - summary.since, share_factor);
-  return {group.tier, priority, summary.arrival, &group, index, share_factor};
+  if (next_group_ != queue_.ranking_.end() && (heap_.empty() || heap_.front() < *next_group_))
+    return *next_group_++;
+  if (heap_.empty())
+    return std::nullopt;
+  std::pop_heap(heap_.begin(), heap_.end());
+  const Branch best = heap_.back();
+  heap_.pop_back();
+  return best;
 }
 
 std::optional<RankedQueue::Entry> RankedQueue::Walk::next(const Skips& skips)
@@ -171,42 +277,44 @@ std::optional<RankedQueue::Entry> RankedQueue::Walk::next(const Skips& skips)
     heap_.push_back(branch);
     std::push_heap(heap_.begin(), heap_.end());
   };
-  while (!heap_.empty()) {
-    std::pop_heap(heap_.begin(), heap_.end());
-    Branch best = heap_.back();
-    heap_.pop_back();
-    const Group& group = *best.group;
+  for (std::optional<Branch> best = pop(); best;) {
+    const Group& group = *best->group;
     const std::size_t leaves = group.tree.size() / 2;
-    if (skips(group, group.tree[best.index], best.priority))
-      continue;
-    if (best.index >= leaves)
-      return Entry{group.jobs[best.index - leaves], &group, group.tree[best.index], best.priority};
     // A branch with one side empty has the bound of the other side.
-    std::size_t left = 2 * best.index;
-    while (left < leaves && (is_empty(group.tree[left]) || is_empty(group.tree[left + 1])))
-      left = 2 * (is_empty(group.tree[left]) ? left + 1 : left);
-    for (const std::size_t side : {left, left + 1})
-      if (!is_empty(group.tree[side]))
-        push(branch(group, side, best.share_factor));
+    std::size_t index = best->index;
+    while (index < leaves && (is_empty(group.tree[2 * index]) || is_empty(group.tree[2 * index + 1])))
+      index = 2 * index + (is_empty(group.tree[2 * index]) ? 1 : 0);
+    if (skips(group, group.tree[index], best->priority)) {
+      best = pop();
+      continue;
+    }
+    if (index >= leaves)
+      return Entry{group.jobs[index - leaves], &group, group.tree[index], best->priority};
+    const auto [later, sooner] = std::minmax({queue_.branch(group, 2 * index), queue_.branch(group, 2 * index + 1)});
+    push(later);
+    if (sooner < *best) {
+      push(sooner);
+      best = pop();
+    } else {
+      best = sooner;
+    }
   }
   return std::nullopt;
 }
 
-std::optional<RankedQueue::Entry> RankedQueue::Walk::next_within_limits(const SchedulerView& view, const Skips& skips)
+std::optional<RankedQueue::Entry> RankedQueue::Walk::next_within_limits(SchedulerView& view, const Skips& skips)
 {
-  // A limit that holds a job back also holds those of its group that need no less of anything.
   const Skips skips_or_is_held = [&](const Group& group, const Summary& summary, double priority) {
-    const auto held = at_limit_.find(&group);
-    const auto needs_no_more = [&](const Summary& other) {
-      return std::ranges::equal(other.needs, summary.needs, std::less_equal());
-    };
-    return skips(group, summary, priority) ||
-           (held != at_limit_.end() && std::ranges::any_of(held->second, needs_no_more));
+    return (group.limits < is_at_limit_.size() && is_at_limit_[group.limits]) || skips(group, summary, priority);
   };
-  std::optional<Entry> entry;
-  while ((entry = next(at_limit_.empty() ? skips : skips_or_is_held)) && view.is_at_limit(entry->job))
-    at_limit_[entry->group].push_back(entry->summary);
-  return entry;
+  while (const auto entry = next(is_at_limit_.empty() ? skips : skips_or_is_held)) {
+    const std::size_t limits = entry->group->limits;
+    if (limits == 0 || !turn_to(view, *entry) || !view.is_at_limit(entry->job))
+      return entry;
+    is_at_limit_.resize(std::max(is_at_limit_.size(), limits + 1));
+    is_at_limit_[limits] = true;
+  }
+  return std::nullopt;
 }
 
 } // namespace clustersim::schedule::slurm

@@ -1,17 +1,23 @@
 #pragma once
 
+#include "base/job_map.hpp"
+#include "base/tuple_hash.hpp"
 #include "schedule/slurm/priority.hpp"
 #include "schedule/slurm/share_tree.hpp"
+#include "site/preemption_rules.hpp"
 
-#include <array>
 #include <functional>
 #include <set>
 #include <unordered_map>
 
 namespace clustersim::schedule::slurm {
 
-/// The waiting jobs by tier, priority and submission. Priorities change all the time, so nothing is kept sorted: a pass
-/// searches trees of upper bounds, and pays only for the jobs that it looks at.
+/// In the site's order; the machine alone if the site has none.
+std::vector<NodeSet> nodes_of_partitions(const SchedulerView& view);
+
+/// The waiting jobs by tier, priority and submission, once for each partition that they may start in. Priorities change
+/// all the time, so only groups of jobs are kept sorted: a pass searches their trees of upper bounds, and pays only for
+/// the jobs that it looks at.
 class RankedQueue {
 public:
   /// When a job was submitted, before any hold, and its index. Slurm breaks ties so (`sort_job_queue2`).
@@ -19,27 +25,46 @@ public:
 
   /// Of one job, or the extremes of several.
   struct Summary {
-    double fixed_terms = -never;                             ///< The highest.
-    Seconds since = never;                                   ///< The earliest; `never` if there is no job.
-    Arrival arrival{never, 0};                               ///< The first.
-    std::array<double, 4> needs{never, never, never, never}; ///< The least nodes, cores, GPUs and memory.
-    std::size_t array = 0; ///< The number of the array of which all are tasks; 0 if there is none.
-
-    double nodes() const { return needs[0]; }
+    double fixed_terms = -never; ///< The highest.
+    Seconds since = never;       ///< The earliest; `never` if there is no job.
+    Arrival arrival{never, 0};   ///< The first.
+    double size = never;         ///< The least room that it needs, which is none if it may pre-empt.
+    std::size_t array = 0;       ///< The number of the array of which all are tasks; 0 if there is none.
   };
 
-  /// The jobs that have these four in common, to which the same limits apply.
+  struct Group;
+  /// Some jobs of a group, with a bound on the first of them.
+  struct Branch {
+    std::int64_t tier;
+    double priority;
+    Arrival arrival;
+    const Group* group;
+    std::size_t index; ///< In its tree.
+
+    /// Whether it comes later.
+    bool operator<(const Branch& other) const;
+    bool operator>(const Branch& other) const { return other < *this; }
+  };
+  using Ranking = std::set<Branch, std::greater<>>;
+
+  /// The jobs that have these in common, and so reach a limit together.
   struct Group {
     Label user;
     Label account;
     Label partition;
     Label qos;
-    NodeSet nodes = {}; ///< Of the partition.
-    int tier = 1;
+    Label reservation;
+    std::size_t limits;
+    std::size_t partition_number = 0;
+    const NodeSet* nodes = nullptr; ///< Of the partition.
+    std::int64_t tier = 1;          ///< With all else that counts before priority.
+    bool may_preempt = false;
     std::size_t association = 0;
-    std::vector<JobIndex> jobs = {};                     ///< All that it has ever had, by arrival.
+    double share_factor = 0;
+    std::vector<JobIndex> jobs = {};                     ///< Also some that have left.
     std::vector<Summary> tree = std::vector<Summary>(2); ///< A binary tree with its root at 1, and `jobs` as leaves.
-    std::size_t position = 0;                            ///< In `active_`.
+    std::size_t waiting = 0;
+    std::optional<Ranking::iterator> rank = {};
   };
 
   struct Entry {
@@ -58,67 +83,88 @@ public:
     explicit Walk(RankedQueue& queue);
     std::optional<Entry> next(const Skips& skips);
     /// As `next`, and passes over the jobs that are at a limit of the site.
-    std::optional<Entry> next_within_limits(const SchedulerView& view, const Skips& skips);
+    std::optional<Entry> next_within_limits(SchedulerView& view, const Skips& skips);
 
   private:
-    struct Branch {
-      int tier;
-      double priority;
-      Arrival arrival;
-      const Group* group;
-      std::size_t index;
-      double share_factor;
-
-      bool operator<(const Branch& other) const
-      {
-        return std::tie(tier, priority, other.arrival) < std::tie(other.tier, other.priority, arrival);
-      }
-    };
-
-    Branch branch(const Group& group, std::size_t index, double share_factor) const;
+    std::optional<Branch> pop();
 
     const RankedQueue& queue_;
+    Ranking::const_iterator next_group_;
     std::vector<Branch> heap_;
-    std::map<const Group*, std::vector<Summary>> at_limit_;
+    std::vector<bool> is_at_limit_; ///< By `Group::limits`.
   };
 
-  RankedQueue(const site::SlurmSettings& settings, const Platform& platform, const Site& site);
+  /// `preemption` must outlive this object.
+  RankedQueue(const SchedulerView& view, const site::SlurmSettings& settings, const site::PreemptionRules& preemption);
 
   /// Takes in the time, and the events since the last call.
-  void catch_up(const SchedulerView& view);
+  void catch_up(SchedulerView& view);
   std::size_t events_read() const { return events_read_; }
-  bool has_had(JobIndex job) const { return job < places_.size() && places_[job].group != nullptr; }
-  /// Of the array of `task`, the waiting task that arrived next after `after`, if there is one. It has the same
-  /// priority.
+  bool has_had(JobIndex job) const { return records_.contains(job); }
+  /// When the next job that was requeued may start again.
+  Seconds next_release() const { return held_.empty() ? never : held_.begin()->first; }
+  /// Of the array of `task`, the waiting task of its partition that arrived next after `after`, if there is one. It has
+  /// the same priority.
   std::optional<Entry> next_task(const Entry& task, Arrival after = {-never, 0}) const;
-  /// Whether any waiting job asks for no more than this.
-  bool has_job_within(int nodes) const;
+  /// Whether any waiting job needs no more room than this.
+  bool has_job_within(double room) const { return !sizes_.empty() && sizes_.begin()->first <= room; }
+  /// By `Group::partition_number`.
+  const std::vector<NodeSet>& partitions() const { return partitions_; }
+  const std::map<std::size_t, std::size_t>& waiting_by_partition() const { return waiting_by_partition_; }
 
 private:
   struct Place {
-    Group* group = nullptr;
-    std::size_t leaf = 0;
+    Group* group;
+    std::size_t leaf;
+  };
+  /// Of a job that has not ended.
+  struct Record {
     Seconds since = 0;
     Arrival arrival = {};
     std::size_t array = 0;
-    int cores = 0; ///< That count towards its usage now.
+    std::size_t association = 0;
+    double billing = 0; ///< That counts towards its usage now.
+    std::vector<Place> places = {};
   };
+  using GroupKey = std::tuple<Label, Label, Label, Label, Label, std::size_t>;
 
-  Group& group_of(const SchedulerView& view, const JobRequest& job);
+  void note_waiting(SchedulerView& view, JobEvent event);
+  Group& group_of(const SchedulerView& view, JobIndex job);
   std::size_t array_number(const JobRequest& job);
-  void add(const SchedulerView& view, JobIndex job, bool keeps_place);
-  void set(const Place& place, const Summary& summary);
+  void add(SchedulerView& view, JobIndex job);
+  void remove(JobIndex job);
+  void make_leaf(Group& group);
+  void set(Group& group, std::size_t leaf, const Summary& summary);
+  void rank(Group& group);
+  Branch branch(const Group& group, std::size_t index) const;
 
   site::SlurmSettings settings_;
+  const site::PreemptionRules& preemption_;
   Priority priority_;
   ShareTree shares_;
-  std::map<std::array<Label, 4>, Group> groups_;
-  std::vector<Group*> active_; ///< Those with waiting jobs.
-  std::vector<Place> places_;  ///< By job.
+  std::vector<NodeSet> partitions_;
+  std::unordered_map<Label, std::size_t> partition_numbers_;
+  std::unordered_map<GroupKey, Group, TupleHash> groups_; ///< Those with waiting jobs.
+  Ranking ranking_;
+  bool is_ranked_ = true; ///< Otherwise priorities have changed, and `ranking_` is empty.
+  JobMap<Record> records_;
+  std::set<std::pair<Seconds, JobIndex>> held_;
+  std::map<double, std::size_t> sizes_; ///< How many wait of each.
+  std::map<std::size_t, std::size_t> waiting_by_partition_;
   std::unordered_map<std::string, std::size_t> array_numbers_;
-  std::set<std::pair<std::size_t, Arrival>> tasks_; ///< The waiting ones, by their array.
+  std::set<std::tuple<std::size_t, std::size_t, Arrival>> tasks_; ///< The waiting ones, by array and partition.
   std::size_t events_read_ = 0;
   Seconds tick_ = 0;
 };
+
+/// Has the view see the job in the entry's partition. False if it has started in another.
+inline bool turn_to(SchedulerView& view, const RankedQueue::Entry& entry)
+{
+  if (!view.queue().contains(entry.job))
+    return false;
+  if (!view.partitions(entry.job).empty())
+    view.try_partition(entry.job, entry.group->partition);
+  return true;
+}
 
 } // namespace clustersim::schedule::slurm

@@ -1,127 +1,112 @@
 #include "schedule/slurm/releases.hpp"
 
-#include "base/node_sets.hpp"
 #include "schedule/slurm/ticks.hpp"
 
-#include <algorithm>
+#include <cstring>
 
 namespace clustersim::schedule::slurm {
 namespace {
 
-Seconds expected_end(const RunningJob& job, Seconds now)
-{
-  return job.limit > now ? job.limit : next_tick(now, 1);
-}
+constexpr JobIndex last_job = ~JobIndex{0};
 
-void add_load(Load& sum, const Load& load)
+/// Which of 64 nodes hold no more than `most`. Written so that the compiler compares many at once.
+NodeMask::Word lightly_loaded(const std::int32_t* cores, const std::int32_t* gpus, const std::int32_t* memory, Load most)
 {
-  sum = {load.node, sum.cores + load.cores, sum.gpus + load.gpus, sum.memory + load.memory};
-}
-
-/// Shared nodes change all at once, since one by one each would cost as much as all.
-void take(const SchedulerView& view, std::span<const RunningJob* const> jobs, std::vector<Load>& by_node,
-          Releases::Step& step)
-{
-  std::vector<int> newly_shared;
-  for (const RunningJob* job : jobs) {
-    if (!job->load) {
-      step.free.remove(view.status(job->index).allocation);
-      continue;
-    }
-    by_node.resize(std::max<std::size_t>(by_node.size(), job->load->node + 1));
-    if (by_node[job->load->node].cores == 0)
-      newly_shared.push_back(job->load->node);
-    add_load(by_node[job->load->node], *job->load);
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint8_t, 64> fits{};
+  for (std::size_t node = 0; node < fits.size(); ++node)
+    fits[node] = ((most[0] - cores[node]) | (most[1] - gpus[node]) | (most[2] - memory[node])) >= 0 ? 1 : 0;
+  NodeMask::Word bits = 0;
+  for (std::size_t first = 0; first < fits.size(); first += 8) {
+    NodeMask::Word eight = 0;
+    std::memcpy(&eight, &fits[first], sizeof eight);
+    bits |= (eight * 0x0102040810204080 >> 56) << first; // Gathers the lowest bit of each byte.
   }
-  step.free.remove(NodeSet::of(std::move(newly_shared)));
-  step.shared.clear();
-  std::ranges::copy_if(by_node, std::back_inserter(step.shared), [](const Load& load) { return load.cores > 0; });
+  return bits;
 }
 
 } // namespace
 
-Releases::Releases(const SchedulerView& view, const site::SlurmSettings& settings, NodeSet nodes, RunningJobs& running)
-    : nodes_(std::move(nodes))
+void Releases::count(Step& step, const Allocation& allocation, int sign) const
 {
-  // See bf_window_linear in the manual page of slurm.conf.
-  struct Batch {
-    Seconds end = 0;
-    std::vector<const RunningJob*> jobs;
-  };
-  std::vector<Batch> batches;
-  const Seconds now = view.now();
+  if (!allocation.is_shared())
+    return sign > 0 ? step.whole.add(allocation.nodes) : step.whole.remove(allocation.nodes);
+  allocation.for_each_part([&](int node, const NodePart& part) {
+    if (node < region_.first || node >= region_.first + region_.count)
+      return;
+    const Load load = load_of(part);
+    for (std::size_t kind = 0; kind < load.size(); ++kind)
+      step.loads[kind][node - region_.first] += sign * load[kind];
+  });
+}
+
+void Releases::add(JobIndex job)
+{
+  const RunningJob& running = running_[job];
+  by_limit_.emplace(running.limit, job);
+  for (Step& step : steps_)
+    if (running.limit > step.cursor)
+      count(step, running.allocation, 1);
+  if (!times_.empty() && (times_.size() == 1 || running.limit > times_.back()))
+    times_.push_back(std::max(running.limit, next_tick(times_.front(), 1)));
+}
+
+void Releases::remove(JobIndex job)
+{
+  const RunningJob& running = running_[job];
+  if (by_limit_.erase({running.limit, job}) == 0)
+    return;
+  for (Step& step : steps_)
+    if (running.limit > step.cursor)
+      count(step, running.allocation, -1);
+}
+
+/// See bf_window_linear in the manual page of slurm.conf.
+void Releases::plan(Seconds now, const site::SlurmSettings& settings)
+{
+  const auto expected_end = [&](Seconds limit) { return limit > now ? limit : next_tick(now, 1); };
+  times_.assign(1, now);
   Seconds span = 30;
-  Seconds origin = 0;
-  for (const auto& [limit, job] : running.by_limit(view)) {
-    if (!holds_any(view, job))
-      continue;
-    const Seconds end = expected_end(job, now);
-    if (batches.empty())
-      origin = next_tick(end, span);
-    if (batches.empty() || end > origin + span)
-      batches.push_back({end, {}});
+  const Seconds origin = by_limit_.empty() ? 0 : next_tick(expected_end(by_limit_.begin()->first), span);
+  for (auto next = by_limit_.begin(); next != by_limit_.end() && times_.back() <= now + settings.bf_window;) {
+    const Seconds end = expected_end(next->first);
     if (const Seconds linear = settings.bf_window_linear; linear > 0 && end > origin + span)
       span += tick_from(end - origin - span, linear);
     while (end > origin + span)
       span *= 2;
-    batches.back().end = std::max(batches.back().end, end);
-    batches.back().jobs.push_back(&job);
-  }
-
-  std::vector<Load> by_node;
-  Step step{now, nodes_, {}};
-  for (; !batches.empty(); batches.pop_back()) {
-    steps_.push_back(step);
-    steps_.back().time = batches.back().end;
-    take(view, batches.back().jobs, by_node, step);
-  }
-  steps_.push_back(std::move(step));
-  std::ranges::reverse(steps_);
-}
-
-bool Releases::holds_any(const SchedulerView& view, const RunningJob& job) const
-{
-  return job.load ? nodes_.contains(job.load->node) : !intersection(view.status(job.index).allocation, nodes_).empty();
-}
-
-void Releases::add(const SchedulerView& view, JobIndex job)
-{
-  const RunningJob running(view, job);
-  const Seconds end = expected_end(running, view.now());
-  auto after = std::ranges::lower_bound(steps_, end, {}, &Step::time);
-  if (after == steps_.end()) {
-    steps_.push_back({end, steps_.back().free, steps_.back().shared});
-    after = steps_.end() - 1;
-  }
-  for (auto step = steps_.begin(); step != after; ++step) {
-    step->free.remove(view.status(job).allocation);
-    if (!running.load || !nodes_.contains(running.load->node))
-      continue;
-    auto sum = std::ranges::lower_bound(step->shared, running.load->node, {}, &Load::node);
-    if (sum == step->shared.end() || sum->node != running.load->node)
-      sum = step->shared.emplace(sum);
-    add_load(*sum, *running.load);
+    next = by_limit_.upper_bound({origin + span, last_job});
+    times_.push_back(std::max(end, std::prev(next)->first));
   }
 }
 
-NodeSet Releases::with_room(const SchedulerView& view, const Step& step, JobIndex job)
+const Releases::Step& Releases::step_at(std::size_t number)
 {
-  const JobRequest& request = view.job(job);
-  const double share = view.status(job).share;
-  std::vector<int> nodes;
-  auto cluster = view.platform().clusters.begin();
-  int first = 0;
-  for (const Load& load : step.shared) {
-    for (; load.node >= first + cluster->nodes; ++cluster)
-      first += cluster->nodes;
-    // Its share is the better guide where the trace counts cores in another way than the platform, or not at all.
-    const bool share_tells = request.cores == 0 || (request.gpus == 0 && view.platform().clusters.size() == 1);
-    const double cores = share_tells ? std::round(share * cluster->cores) : request.cores;
-    if (load.cores + cores <= cluster->cores && (cluster->gpus == 0 || load.gpus + request.gpus <= cluster->gpus) &&
-        (cluster->memory == 0 || load.memory + request.memory <= cluster->memory))
-      nodes.push_back(load.node);
+  while (steps_.size() <= number) {
+    Step& step = steps_.emplace_back(Step{never, NodeMask(region_), {}});
+    step.loads.fill(std::vector<std::int32_t>(shares_nodes_ ? 64 * region_.words() : 0));
   }
-  return NodeSet::of(std::move(nodes));
+  Step& step = steps_[number];
+  const Seconds cursor = number == 0 ? -never : times_[number];
+  if (cursor == step.cursor)
+    return step;
+  const auto [from, until] = std::minmax(cursor, step.cursor);
+  for (auto job = by_limit_.upper_bound({from, last_job}); job != by_limit_.end() && job->first <= until; ++job)
+    count(step, running_[job->second].allocation, cursor < step.cursor ? 1 : -1);
+  step.cursor = cursor;
+  return step;
+}
+
+void Releases::find_room(std::size_t step, const NodeNeed& need, NodeMask& nodes)
+{
+  const Step& held = step_at(step);
+  nodes = need.suitable;
+  nodes.remove(held.whole.words());
+  for (const NodeNeed::Run& run : need.runs)
+    nodes.for_each_word(run.nodes, [&](std::size_t word, NodeMask::Word bits) {
+      const auto& [cores, gpus, memory] = held.loads;
+      if (NodeMask::Word& left = nodes.words()[word]; (left & bits) != 0)
+        left &= ~bits | lightly_loaded(&cores[64 * word], &gpus[64 * word], &memory[64 * word], run.most);
+    });
 }
 
 } // namespace clustersim::schedule::slurm

@@ -1,35 +1,58 @@
 #pragma once
 
-#include "schedule/slurm/running_jobs.hpp"
+#include "base/allocation.hpp"
+#include "base/job_map.hpp"
+#include "schedule/slurm/node_need.hpp"
 #include "site/slurm_parameters.hpp"
+
+#include <set>
 
 namespace clustersim::schedule::slurm {
 
-/// What some nodes have free as the running jobs reach their time limits. Like Slurm, it takes jobs that end close to
-/// each other to end together, and "close" grows with the distance. That leaves few steps however many jobs run.
+struct RunningJob {
+  Seconds limit = 0; ///< When its walltime is up.
+  Allocation allocation;
+};
+
+/// What the nodes of a partition have free as the running jobs reach their time limits. Like Slurm, it takes jobs that
+/// end close to each other to end together, and "close" grows with the distance. That leaves few steps however many jobs
+/// run. The steps are kept from pass to pass, so each job is moved once for each.
 class Releases {
 public:
-  struct Step {
-    Seconds time;
-    NodeSet free;
-    std::vector<Load> shared; ///< By node.
-  };
+  /// `running` must outlive this object, and have every job that is added.
+  Releases(Region region, bool shares_nodes, const JobMap<RunningJob>& running)
+      : region_(region), shares_nodes_(shares_nodes), running_(running)
+  {
+  }
 
-  Releases(const SchedulerView& view, const site::SlurmSettings& settings, NodeSet nodes, RunningJobs& running);
+  void add(JobIndex job);
+  /// Does nothing if it was not added.
+  void remove(JobIndex job);
+  /// Sets the steps for a pass. Jobs that start in it and end after the last add one more.
+  void plan(Seconds now, const site::SlurmSettings& settings);
 
-  const NodeSet& nodes() const { return nodes_; }
-  /// The first is the present.
-  std::span<const Step> steps() const { return steps_; }
-  /// Of a job that has started since.
-  void add(const SchedulerView& view, JobIndex job);
-  /// The nodes that are in use in `step` and have room for a waiting job.
-  static NodeSet with_room(const SchedulerView& view, const Step& step, JobIndex job);
+  /// Of the steps. The first is the present.
+  std::span<const Seconds> times() const { return times_; }
+  /// Sets `nodes` to those that have room for the job in that step.
+  void find_room(std::size_t step, const NodeNeed& need, NodeMask& nodes);
 
 private:
-  bool holds_any(const SchedulerView& view, const RunningJob& job) const;
+  /// What is held once the jobs have left whose limits are up by `cursor`.
+  struct Step {
+    Seconds cursor = never;
+    NodeMask whole;
+    std::array<std::vector<std::int32_t>, 3> loads; ///< As in Load, by node.
+  };
 
-  NodeSet nodes_;
-  std::vector<Step> steps_;
+  void count(Step& step, const Allocation& allocation, int sign) const;
+  const Step& step_at(std::size_t number);
+
+  Region region_;
+  bool shares_nodes_;
+  const JobMap<RunningJob>& running_;
+  std::set<std::pair<Seconds, JobIndex>> by_limit_;
+  std::vector<Seconds> times_;
+  std::vector<Step> steps_; ///< Each moves to its time when it is asked about.
 };
 
 } // namespace clustersim::schedule::slurm

@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <numbers>
+#include <utility>
 
 namespace clustersim::schedule::slurm {
 
-ShareTree::ShareTree(const std::vector<Account>& accounts, const site::SlurmSettings& settings)
-    : settings_(settings), members_(1), accounts_{{Label(), 0}}
+ShareTree::ShareTree(const std::vector<Account>& accounts, const site::SlurmSettings& settings, Seconds start)
+    : settings_(settings), members_(1), accounts_{{Label(), 0}}, origin_(last_tick(start, settings.calc_period)), now_(start), tick_(origin_)
 {
+  members_.front().children = std::make_unique<Siblings>();
   std::map<Label, const Account*> unplaced;
   for (const Account& account : accounts)
     unplaced.emplace(account.name, &account);
@@ -26,14 +28,37 @@ ShareTree::ShareTree(const std::vector<Account>& accounts, const site::SlurmSett
       first_accounts_.emplace(user, number);
     }
   }
+  for (const Account& account : accounts)
+    for (const auto& [user, usage] : account.usage)
+      for (const std::size_t number : path_to(association(account.name, user))) {
+        Member& member = members_[number];
+        member.usage += usage;
+        member.since = origin_;
+        if (!std::exchange(member.is_active, true))
+          active_.push_back(number);
+      }
+}
+
+std::vector<std::size_t> ShareTree::path_to(std::size_t member) const
+{
+  std::vector<std::size_t> path{member};
+  while (path.back() != 0)
+    path.push_back(members_[path.back()].parent);
+  std::ranges::reverse(path);
+  return path;
 }
 
 std::size_t ShareTree::add(std::size_t parent, double shares, bool is_user)
 {
-  members_[parent].children.push_back(members_.size());
   members_[parent].children_shares += shares;
-  members_.push_back({parent, shares, is_user});
-  is_ranked_ = false;
+  members_.push_back({parent, shares, is_user, 0, 0, is_user ? nullptr : std::make_unique<Siblings>()});
+  for (std::size_t number = members_.size() - 1;; number = members_[number].parent) {
+    members_[number].users += is_user ? 1 : 0;
+    if (number == 0)
+      break;
+    place(number);
+  }
+  ++version_;
   return members_.size() - 1;
 }
 
@@ -53,121 +78,137 @@ std::size_t ShareTree::association(Label account, Label user)
   return entry->second;
 }
 
-double ShareTree::fading(Seconds time) const
+double ShareTree::usage_at(const Member& member, Seconds time) const
 {
-  return std::exp2(-time / settings_.half_life);
+  const Seconds elapsed = time - member.since;
+  const Seconds mean_life = settings_.half_life / std::numbers::ln2;
+  if (mean_life == never || (member.usage == 0 && member.jobs == 0))
+    return member.usage + member.billing * elapsed;
+  const double change = std::expm1(-elapsed / mean_life);
+  return member.usage * (1 + change) - member.billing * mean_life * change;
 }
 
-/// What one core that has been busy for the last `time` counts for.
-double ShareTree::usage_of_core(Seconds time) const
+void ShareTree::sample(Member& member) const
 {
-  const Seconds mean_life = settings_.half_life / std::numbers::ln2;
-  return mean_life == never ? time : -mean_life * std::expm1(-time / mean_life);
+  if (std::exchange(member.sampled, tick_) == tick_)
+    return;
+  const Seconds time = member.jobs > 0 ? tick_ : member.since;
+  const double usage = usage_at(member, time);
+  member.log_usage = usage > 0 ? std::log2(usage) + (time - origin_) / settings_.half_life : -never;
 }
 
 void ShareTree::advance_to(Seconds now)
 {
   now_ = now;
-  const Seconds period = settings_.calc_period;
-  const Seconds tick = last_tick(now, period);
-  if (tick == tick_)
-    return;
-  const Seconds gap = tick_ == -never ? 0 : std::max(tick - tick_ - period, 0.0);
-  const double left_after_gap = fading(gap);
-  const double added_in_gap = usage_of_core(gap);
-  const double left_after_period = fading(period);
-  const double added_in_period = usage_of_core(period);
-  for (Member& member : members_) {
-    member.usage = std::max(member.next_usage, 0.0) * left_after_gap + member.cores * added_in_gap;
-    member.next_usage = member.usage * left_after_period + member.cores * added_in_period;
-  }
-  tick_ = tick;
-  is_ranked_ = false;
+  tick_ = last_tick(now, settings_.calc_period);
 }
 
-void ShareTree::add_cores(std::size_t association, double cores)
+void ShareTree::add_billing(std::size_t association, double billing)
 {
-  members_[association].cores += cores;
-  members_[association].next_usage += cores * usage_of_core(tick_ + settings_.calc_period - now_);
+  if (billing == 0)
+    return;
+  for (std::size_t number = association;; number = members_[number].parent) {
+    Member& member = members_[number];
+    sample(member);
+    member.usage = usage_at(member, now_);
+    member.since = now_;
+    member.jobs += billing > 0 ? 1 : -1;
+    member.billing = member.jobs > 0 ? member.billing + billing : 0; // Fractions add up with rounding.
+    if (!std::exchange(member.is_active, true))
+      active_.push_back(number);
+    if (number == 0)
+      return;
+  }
+}
+
+/// The least usage for its shares comes first.
+void ShareTree::place(std::size_t number)
+{
+  Member& member = members_[number];
+  Siblings& siblings = *members_[member.parent].children;
+  siblings.erase({member.key, !member.is_user, number, 0});
+  member.key = member.shares > 0 ? member.log_usage - std::log2(member.shares) : never;
+  siblings.insert({member.key, !member.is_user, number, member.users});
+}
+
+void ShareTree::refresh()
+{
+  if (std::exchange(refreshed_, tick_) == tick_)
+    return;
+  ++version_;
+  std::erase_if(active_, [&](std::size_t number) {
+    Member& member = members_[number];
+    sample(member);
+    if (number != 0 && !settings_.classic_shares)
+      place(number);
+    member.is_active = member.jobs > 0 || member.since >= tick_;
+    return !member.is_active;
+  });
 }
 
 double ShareTree::factor(std::size_t association)
 {
-  if (!is_ranked_) {
-    sum_usage();
-    if (settings_.classic_shares)
-      apply_classic_formula();
-    else
-      rank_by_fair_tree();
-    is_ranked_ = true;
-  }
-  return members_[association].factor;
+  refresh();
+  Member& member = members_[association];
+  if (std::exchange(member.factor_version, version_) != version_)
+    member.factor = settings_.classic_shares ? classic_factor(association) : rank_by_fair_tree(association);
+  return member.factor;
 }
 
-void ShareTree::sum_usage()
+double ShareTree::key_offset(const Member& account)
 {
-  for (Member& member : members_)
-    if (!member.is_user)
-      member.usage = 0;
-  for (std::size_t number = members_.size() - 1; number > 0; --number)
-    members_[members_[number].parent].usage += members_[number].usage;
+  return account.log_usage > -never && account.children_shares > 0 ? account.log_usage - std::log2(account.children_shares) : 0;
 }
 
-/// Depth first, the sibling with the most shares for its usage first. A user's factor is their place from the end.
-void ShareTree::rank_by_fair_tree()
+/// Depth first, the sibling with the most shares for its usage first, and a user's factor is their place from the end.
+/// Accounts that tie pool their members. Users that tie share a rank, with the best user of an account that ties too.
+double ShareTree::rank_by_fair_tree(std::size_t user) const
 {
-  for (Member& member : members_) {
-    const Member& parent = members_[member.parent];
-    const double by_usage = member.usage > 0 ? parent.usage / member.usage : never;
-    member.level =
-        member.shares > 0 && parent.children_shares > 0 ? member.shares / parent.children_shares * by_usage : 0;
+  std::size_t ahead = 0;
+  std::size_t tied = 0; // Users that are ahead too, unless this one is the best of its pool.
+  std::vector<std::size_t> pool{0};
+  const std::vector<std::size_t> path = path_to(user);
+  for (const std::size_t number : std::span(path).subspan(1)) {
+    const Member& member = members_[number];
+    const double own_offset = key_offset(members_[member.parent]);
+    // All that have no usage tie, however many accounts they are in, unless they lack shares.
+    if (member.key == -never && members_[user].shares > 0)
+      break;
+    std::size_t better = 0;
+    std::size_t tied_here = 0;
+    std::vector<std::size_t> next_pool;
+    for (const std::size_t account : pool) {
+      const Siblings& siblings = *members_[account].children;
+      const double key = member.key + (key_offset(members_[account]) - own_offset);
+      const std::size_t before = siblings.users_before(key);
+      better += before;
+      if (member.is_user)
+        continue;
+      tied_here += siblings.users_before(key, true) - before;
+      siblings.add_accounts_at(key, next_pool);
+    }
+    if (better > 0)
+      ahead += better + std::exchange(tied, 0);
+    tied += tied_here;
+    pool = std::move(next_pool);
   }
-  // Each entry holds siblings that are still to be visited, the best last.
-  std::vector<std::vector<std::size_t>> stack{{0}};
   const auto users = static_cast<double>(users_.size());
-  double unranked = users;
-  double rank = users;
-  std::size_t tied_below = 0; // While the stack is deeper than this, the next user ties with the last.
-  while (!stack.empty()) {
-    std::vector<std::size_t>& siblings = stack.back();
-    if (stack.size() <= tied_below)
-      tied_below = 0;
-    if (siblings.empty()) {
-      stack.pop_back();
-      continue;
-    }
-    // Users that tie share a rank, with the best user of an account that ties too. Tied accounts pool their members.
-    std::vector<std::size_t> pooled;
-    if (tied_below == 0)
-      rank = unranked;
-    const double before = unranked;
-    for (const double level = members_[siblings.back()].level;
-         !siblings.empty() && members_[siblings.back()].level == level; siblings.pop_back()) {
-      Member& member = members_[siblings.back()];
-      member.factor = rank / users;
-      unranked -= member.is_user ? 1 : 0;
-      pooled.insert(pooled.end(), member.children.begin(), member.children.end());
-    }
-    if (unranked < before)
-      tied_below = stack.size();
-    std::ranges::sort(pooled, {}, [&](std::size_t number) { return members_[number].level; });
-    if (!pooled.empty())
-      stack.push_back(std::move(pooled));
-  }
+  return (users - static_cast<double>(ahead)) / users;
 }
 
-void ShareTree::apply_classic_formula()
+double ShareTree::classic_factor(std::size_t user) const
 {
-  std::vector<double> shares(members_.size(), 1);
-  std::vector<double> effective(members_.size());
-  for (std::size_t number = 1; number < members_.size(); ++number) {
-    Member& member = members_[number];
+  double shares = 1;
+  double effective = 0;
+  const std::vector<std::size_t> path = path_to(user);
+  for (const std::size_t number : std::span(path).subspan(1)) {
+    const Member& member = members_[number];
     const double part = member.shares > 0 ? member.shares / members_[member.parent].children_shares : 0;
-    const double actual = member.usage > 0 ? member.usage / members_.front().usage : 0;
-    shares[number] = shares[member.parent] * part;
-    effective[number] = member.parent == 0 ? actual : actual + (effective[member.parent] - actual) * part;
-    member.factor = shares[number] > 0 ? std::exp2(-effective[number] / shares[number] / settings_.dampening) : 0;
+    const double actual = member.log_usage > -never ? std::exp2(member.log_usage - members_.front().log_usage) : 0;
+    shares *= part;
+    effective = member.parent == 0 ? actual : actual + (effective - actual) * part;
   }
+  return shares > 0 ? std::exp2(-effective / shares / settings_.dampening) : 0;
 }
 
 } // namespace clustersim::schedule::slurm

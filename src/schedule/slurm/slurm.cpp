@@ -30,6 +30,8 @@ public:
       throw Error("a built-in scheduler serves one run; make a new one for the next");
     const Seconds now = last_call_ = view.now();
     const bool is_urgent = note_changes(view);
+    if (queue_->next_release() <= now)
+      plan_passes(now);
     queue_->catch_up(view);
 
     const bool is_full = due_.full <= now;
@@ -49,7 +51,7 @@ public:
     if (due_.backfill <= now) {
       due_.backfill = never;
       last_backfill_ = now;
-      if (run(view, [&] { backfill_pass(view, settings_, *queue_, running_, *best_fit_); }))
+      if (run(view, [&] { backfill_pass(view, settings_, *queue_, *forecasts_, *best_fit_); }))
         plan_passes(now);
     }
     // This instant's turn of the main pass is over, also if there was nothing for it to do then.
@@ -91,7 +93,9 @@ private:
         *idle = 0;
     if (settings_.bf_max_of_association > 0) // As in `_load_config` of backfill.c.
       settings_.bf_max_of_user = 0;
-    queue_.emplace(settings_, view.platform(), view.site());
+    preemption_.emplace(view.site());
+    queue_.emplace(view, settings_, *preemption_);
+    forecasts_.emplace(view, settings_, *preemption_);
     for (const Account& account : view.site().accounts)
       accounts_.insert(account.name);
     free_nodes_ = view.free_nodes().size();
@@ -208,11 +212,12 @@ private:
   /// True if it started a job.
   bool run(SchedulerView& view, const std::function<void()>& pass)
   {
-    if (!queue_->has_job_within(most_nodes_now(view)))
+    if (!queue_->has_job_within(view.room()))
       return false;
     const std::size_t before = view.event_count();
     pass();
     view.cancel_reservation();
+    view.open_partitions();
     queue_->catch_up(view);
     return view.event_count() > before;
   }
@@ -222,22 +227,21 @@ private:
     const Seconds now = view.now();
     free_nodes_ = view.free_nodes().size();
     windows_ = view.maintenance().size();
-    if (!queue_->has_job_within(most_nodes_now(view))) {
+    if (!queue_->has_job_within(view.room()))
       due_ = {};
-      return;
-    }
     // Looking less often once nothing has happened for days keeps the cost from following the simulated time.
-    if (due_.reordering == never && settings_.age_weight + settings_.share_weight > 0)
+    else if (due_.reordering == never && settings_.age_weight + settings_.share_weight > 0)
       due_.reordering = next_tick(now + (now - last_change_) / 1000, settings_.calc_period);
-    const Seconds next = std::min({due_.delayed, due_.full, due_.backfill, due_.reordering});
+    const Seconds next = std::min({due_.delayed, due_.full, due_.backfill, due_.reordering, queue_->next_release()});
     if (next < never && calls_.insert(next).second)
       view.wake_at(next);
   }
 
   std::map<std::string, std::string> given_;
   site::SlurmSettings settings_;
+  std::optional<site::PreemptionRules> preemption_;
   std::optional<RankedQueue> queue_;
-  RunningJobs running_;
+  std::optional<Forecasts> forecasts_;
   std::unordered_set<Label> accounts_; ///< That the site lists.
   /// The rule by which select/cons_tres chooses nodes, whatever the run's own placement is.
   std::shared_ptr<Placement> best_fit_ = Registry().placements.make("contiguous");

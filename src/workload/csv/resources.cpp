@@ -73,9 +73,11 @@ bool ResourceReader::read_size(Job& job)
   job.nodes = count_nodes();
   job.cores = count(cores, INT_MAX);
   const bool leaves_nodes_blank = trim(table_.text(nodes)).empty();
-  if (table_.has(hosts) && leaves_nodes_blank)
-    if (const auto pin = to_pin(table_.text(hosts)))
-      job.nodes = std::min(pin->size(), limits::nodes);
+  if (table_.has(hosts) && leaves_nodes_blank) {
+    const auto pin = to_pin(table_.text(hosts));
+    const double listed = pin ? pin->size() : slurm::to_host_count(trim(table_.text(hosts))).value_or(0);
+    job.nodes = static_cast<int>(std::min<double>(listed, limits::nodes));
+  }
   if (job.nodes == 0 && job.cores > 0 && procs_per_node_ > 0) {
     used_procs_per_node_ = true;
     job.nodes = (job.cores - 1) / procs_per_node_ + 1;

@@ -59,6 +59,8 @@ void RecordReader::choose_fields()
   std::vector<Fields::Name> names;
   if (energy_ || allocated_)
     names.push_back({"energy_j", true});
+  if (allocated_ || asked_)
+    names.push_back({"gpu_type"});
   for (std::size_t position = 0; position < claimed_.size(); ++position) {
     const Column& column = header_.columns[position];
     const auto match = csv::columns().match(column.name); // sacct has no such field, but squeue has.
@@ -283,6 +285,11 @@ void RecordReader::set_fields(Job& job, const Tres& allocated)
     if (energy_j > 0 && energy_j < 1e19)
       append_number(digits, std::round(energy_j));
     values_.emplace_back(digits);
+  }
+  // Without ReqTRES, the type that it was given stands in: its runtime was measured on that one.
+  if (allocated_ || asked_) {
+    const std::string_view list = text(text(asked_).find("gres/gpu") != std::string_view::npos ? asked_ : allocated_);
+    values_.push_back(job.gpus > 0 ? gpu_type_in(list) : "");
   }
   for (const std::size_t column : passed_on_)
     values_.push_back(cells_[column]);

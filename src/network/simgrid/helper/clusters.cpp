@@ -1,3 +1,4 @@
+#include "base/limits.hpp"
 #include "network/simgrid/helper/clusters.hpp"
 
 #include "base/text.hpp"

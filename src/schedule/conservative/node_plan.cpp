@@ -1,4 +1,4 @@
-#include "schedule/node_plan.hpp"
+#include "schedule/conservative/node_plan.hpp"
 
 #include "base/instant.hpp"
 #include "base/node_sets.hpp"

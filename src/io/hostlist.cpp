@@ -1,6 +1,10 @@
-#include "import/conf_file.hpp"
+#include "io/hostlist.hpp"
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "io/slurm_values.hpp"
-#include "platform/limits.hpp"
+
+#include <clustersim/error.hpp>
 
 #include <fmt/core.h>
 
@@ -8,9 +12,10 @@
 #include <charconv>
 #include <tuple>
 
-namespace clustersim::import::conf {
+namespace clustersim::inline io {
 namespace {
 
+constexpr int most_listed_hosts = 1'000'000;
 constexpr std::string_view decimal_digits = "0123456789";
 
 unsigned long long number_of(std::string_view text)
@@ -84,8 +89,8 @@ std::vector<std::string> expand_hosts(std::string_view text)
   const auto count = slurm::to_host_count(list);
   if (!count || std::ranges::any_of(list, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }))
     throw InputError("expected names such as n[001-128,200], with rising ranges, not " + quote(text));
-  if (*count > most_nodes)
-    throw InputError(quote(text) + " names more than the limit of " + count_of(most_nodes, "node"));
+  if (*count > most_listed_hosts)
+    throw InputError(quote(text) + " names more than the limit of " + count_of(most_listed_hosts, "node"));
   std::vector<std::string> hosts;
   for (std::string_view rest = list; !rest.empty(); rest.remove_prefix(rest.empty() ? 0 : 1))
     std::ranges::move(take_names(rest), std::back_inserter(hosts));
@@ -127,4 +132,4 @@ bool is_host_before(std::string_view one, std::string_view other)
   return !other.empty();
 }
 
-} // namespace clustersim::import::conf
+} // namespace clustersim::inline io

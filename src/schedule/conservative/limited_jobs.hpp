@@ -16,16 +16,11 @@ namespace clustersim::schedule {
 /// all. They come back one at a time, oldest first, or an array of thousands would move in and out at every end.
 class LimitedJobs {
 public:
-  std::size_t count_aside() const { return count_aside_; }
-
   /// The job has joined the queue. Returns whether it goes aside at once, behind others like it.
-  bool add(const JobRequest& request, const QueuedJob& job)
+  bool add(const JobRequest& request, const JobClass& kind, const QueuedJob& job)
   {
     const auto group =
-        groups_
-            .try_emplace({request.partition, request.qos, request.account, request.user, job.nodes, request.cores,
-                          request.gpus, request.memory, request.walltime, job.estimate, request.priority})
-            .first;
+        groups_.try_emplace({kind.limits, kind.shape, kind.amount, request.walltime, job.estimate, request.priority}).first;
     places_.insert(job.job, {group, job.arrival});
     const bool goes_aside = !group->second.aside.empty();
     (goes_aside ? group->second.aside : group->second.queued).emplace(job.arrival, job);
@@ -33,18 +28,16 @@ public:
     return goes_aside;
   }
 
-  /// It no longer waits. Returns it if it was aside.
-  std::optional<QueuedJob> remove(JobIndex job)
+  /// It no longer waits.
+  void remove(JobIndex job)
   {
     if (!places_.contains(job))
-      return std::nullopt;
+      return;
     const auto [group, arrival] = places_.erase(job);
     group->second.queued.erase(arrival);
-    const auto aside = group->second.aside.extract(arrival);
-    count_aside_ -= aside ? 1 : 0;
+    count_aside_ -= group->second.aside.erase(arrival);
     if (group->second.queued.empty() && group->second.aside.empty())
       groups_.erase(group);
-    return aside ? std::optional(aside.mapped()) : std::nullopt;
   }
 
   /// Each calls back for the jobs that move.
@@ -75,7 +68,7 @@ public:
   }
 
 private:
-  using Likeness = std::tuple<Label, Label, Label, Label, double, int, int, Bytes, Seconds, Seconds, double>;
+  using Likeness = std::tuple<std::size_t, std::size_t, double, Seconds, Seconds, double>;
   struct Group {
     std::map<std::uint32_t, QueuedJob> queued; ///< Both by arrival.
     std::map<std::uint32_t, QueuedJob> aside;
