@@ -74,7 +74,7 @@ struct JobRequest {
   Label qos;
   Label app;
   Fields fields;
-  Seconds held = 0; ///< For how long before `submit` it was in the real queue, held or deferred. This is no wait.
+  Seconds held = 0;       ///< For how long before `submit` it was in the real queue, held or deferred. This is no wait.
   Label constraint = {};  ///< The features that its nodes must have, as for sbatch: "a100&(intel|amd)".
   Label gpu_type = {};    ///< Any if empty.
   Label reservation = {}; ///< The advance reservation in which it runs.

@@ -50,8 +50,8 @@ struct JobClass {
   std::size_t queue = 0;
   /// Jobs of one shape differ only in their owner, their length and their `amount`, of which more never fits better.
   std::size_t shape = 0;
-  double amount = 0;        ///< Its nodes if `counts_nodes`, and else its memory.
-  std::size_t limits = 0;   ///< Jobs with the same number reach a limit together; 0 if none can hold it back.
+  double amount = 0;      ///< Its nodes if `counts_nodes`, and else its memory.
+  std::size_t limits = 0; ///< Jobs with the same number reach a limit together; 0 if none can hold it back.
   bool counts_nodes = true;
   bool is_flexible = false; ///< It may spread its cores unevenly, or over more nodes, to fit where others would not.
 };
@@ -149,8 +149,8 @@ public:
   /// The same, at the cost of the running jobs that the site lets it pre-empt. Returns the present time if it has
   /// started, a later one if their grace time runs until then, and `never`, with no change, if they are not enough.
   virtual Seconds start_by_preempting(JobIndex job, const NodeSet& nodes) = 0;
-  /// Has all calls see only this one of the job's `partitions`, until the next such call, `open_partitions` or the end of
-  /// this decision.
+  /// Has all calls see only this one of the job's `partitions`, until the next such call, `open_partitions` or the end
+  /// of this decision.
   virtual void try_partition(JobIndex job, Label partition) = 0;
   virtual void open_partitions() = 0;
   /// Keeps what a waiting job needs from the first time at which the expected ends of the running jobs free it. From

@@ -10,8 +10,9 @@ struct TupleHash {
   std::size_t operator()(const auto& key) const
   {
     std::size_t hash = 0;
-    std::apply([&]<class... Parts>(const Parts&... parts) { ((hash = hash * 1'000'003 + std::hash<Parts>()(parts)), ...); },
-               key);
+    std::apply(
+        [&]<class... Parts>(const Parts&... parts) { ((hash = hash * 1'000'003 + std::hash<Parts>()(parts)), ...); },
+        key);
     return hash;
   }
 };

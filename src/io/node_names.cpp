@@ -22,7 +22,8 @@ const std::vector<std::string>& NodeNames::all()
   if (!names_.empty() || platform_ == nullptr)
     return names_;
   for (const Cluster& cluster : platform_->clusters) {
-    std::vector<std::string> own = cluster.node_names.empty() ? std::vector<std::string>() : expand_hosts(cluster.node_names);
+    std::vector<std::string> own =
+        cluster.node_names.empty() ? std::vector<std::string>() : expand_hosts(cluster.node_names);
     own.resize(cluster.nodes);
     // Someone may have changed the radical since the import.
     if (const auto prop = cluster.props.find("slurm_names"); prop != cluster.props.end()) {
@@ -64,9 +65,9 @@ void NodeNames::refuse(std::string_view name)
 {
   constexpr std::size_t most_shown = 120;
   const std::string names = fold_hosts({all().begin(), all().end()});
-  throw InputError(fmt::format(
-      "the platform has no node {}; its nodes are numbered from 0 to {}{}{}{}", quote(name), count_ - 1,
-      names.empty() ? "" : " and named ", names.substr(0, most_shown), names.size() > most_shown ? "..." : ""));
+  throw InputError(fmt::format("the platform has no node {}; its nodes are numbered from 0 to {}{}{}{}", quote(name),
+                               count_ - 1, names.empty() ? "" : " and named ", names.substr(0, most_shown),
+                               names.size() > most_shown ? "..." : ""));
 }
 
 } // namespace clustersim::inline io

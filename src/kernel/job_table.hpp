@@ -49,7 +49,10 @@ public:
   bool any_aside() const { return aside_ > 0; }
   void count_aside(int change) { aside_ += change; }
   bool any_started() const { return any_started_; }
-  bool all_ended() const { return running_.empty() && queue_.empty() && !any_aside() && arrivals_.next_time() == never; }
+  bool all_ended() const
+  {
+    return running_.empty() && queue_.empty() && !any_aside() && arrivals_.next_time() == never;
+  }
 
   /// A job that a scheduler submits.
   JobIndex add(Job job);

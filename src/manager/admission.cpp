@@ -7,8 +7,9 @@
 namespace clustersim::manager {
 
 Admission::Admission(kernel::JobTable& jobs, Allocator& allocator, site::SiteRules& rules, Quotas& quotas,
-                     PartitionChoices& choices, const AdvanceReservations& advance, ReservationRule& reservation, const Scaling& scaling, const Dependencies& dependencies,
-                     execution::Attempts& attempts, kernel::Diagnostics& diagnostics)
+                     PartitionChoices& choices, const AdvanceReservations& advance, ReservationRule& reservation,
+                     const Scaling& scaling, const Dependencies& dependencies, execution::Attempts& attempts,
+                     kernel::Diagnostics& diagnostics)
     : jobs_(jobs),
       allocator_(allocator),
       rules_(rules),

@@ -17,8 +17,9 @@ namespace clustersim::manager {
 class Admission final : public kernel::Subsystem {
 public:
   Admission(kernel::JobTable& jobs, Allocator& allocator, site::SiteRules& rules, Quotas& quotas,
-            PartitionChoices& choices, const AdvanceReservations& advance, ReservationRule& reservation, const Scaling& scaling, const Dependencies& dependencies,
-            execution::Attempts& attempts, kernel::Diagnostics& diagnostics);
+            PartitionChoices& choices, const AdvanceReservations& advance, ReservationRule& reservation,
+            const Scaling& scaling, const Dependencies& dependencies, execution::Attempts& attempts,
+            kernel::Diagnostics& diagnostics);
 
   /// Holds a job to the nodes of its field `hosts`. It is called once for each job, before the job arrives.
   void read_pin(JobIndex job);

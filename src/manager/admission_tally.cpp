@@ -36,7 +36,8 @@ void AdmissionTally::warn(kernel::Diagnostics& diagnostics, int machine_nodes, s
                       "numbered from 0 to {last}",
                       count, obstacles::pin.code(), machine_nodes - 1});
   for (const Diagnostic* reason :
-       {&obstacles::request, &obstacles::reserved, &obstacles::reservation_size, &obstacles::gone, &obstacles::seldom_up, &dependency_faults::unknown, &dependency_faults::failed})
+       {&obstacles::request, &obstacles::reserved, &obstacles::reservation_size, &obstacles::gone,
+        &obstacles::seldom_up, &dependency_faults::unknown, &dependency_faults::failed})
     warn_of(diagnostics, *reason);
   if (const std::size_t count = refusals[&obstacles::power]; count + killed_for_power > 0)
     diagnostics.warn({"jobs-rejected",
@@ -67,7 +68,8 @@ void AdmissionTally::warn_of_site(kernel::Diagnostics& diagnostics, const site::
                       "site"});
   if (deferred > 0)
     diagnostics.warn({"jobs-deferred",
-                      "{jobs:#job} came while a limit on submitted jobs was reached, and waited outside the queue", deferred});
+                      "{jobs:#job} came while a limit on submitted jobs was reached, and waited outside the queue",
+                      deferred});
   if (with_default_walltime > 0)
     diagnostics.warn(
         {"default-walltimes", "{jobs:#job} without a walltime got the site's default, or its longest{remark}",

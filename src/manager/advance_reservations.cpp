@@ -42,9 +42,10 @@ AdvanceReservations::AdvanceReservations(const site::SiteRules& rules, const ker
     const bool is_shifted = first < never && !reservation.has_dates &&
                             is_on_other_clock(std::ranges::max(reservation.starts) + 1, first, unix_origin);
     if (is_shifted && align != Alignment::shift)
-      throw InputError(fmt::format("the reservation {} counts seconds from 0, but the trace has dates; give it a date, "
-                                   "or --align shift to count from the first submission",
-                                   quote(reservation.name.text())));
+      throw InputError(
+          fmt::format("the reservation {} counts seconds from 0, but the trace has dates; give it a date, "
+                      "or --align shift to count from the first submission",
+                      quote(reservation.name.text())));
     are_shifted_ |= is_shifted;
     const Seconds shift = is_shifted ? first : reservation.has_dates ? -unix_origin : 0;
     for (const Seconds start : reservation.starts)
@@ -86,8 +87,8 @@ bool AdvanceReservations::is_member(const Job& job, const AdvanceReservation& re
   if (std::ranges::count(reservation.users, job.user) > 0)
     return true;
   return !reservation.accounts.empty() && std::ranges::any_of(rules_.lineage(job.account), [&](Label account) {
-           return std::ranges::count(reservation.accounts, account) > 0;
-         });
+    return std::ranges::count(reservation.accounts, account) > 0;
+  });
 }
 
 std::size_t AdvanceReservations::membership(const Job& job) const
@@ -116,7 +117,8 @@ NodeSet AdvanceReservations::barred(const Candidate& candidate, const MachineSta
 {
   if (state.ignores_windows)
     return {};
-  return closed_to(candidate.job, state.time, instant_after(state.time + allocator_.longest_waking(), candidate.longest()));
+  return closed_to(candidate.job, state.time,
+                   instant_after(state.time + allocator_.longest_waking(), candidate.longest()));
 }
 
 Seconds AdvanceReservations::next_opening(Seconds after) const
@@ -153,7 +155,9 @@ const Diagnostic* AdvanceReservations::obstacle(const Demand& demand) const
     return nullptr;
   const Job& job = demand.job;
   const NodeSet suitable = demand.suitable_among(machine_);
-  const auto is_enough_without = [&](const NodeSet& closed) { return Allocator::is_enough(demand, without(suitable, closed)); };
+  const auto is_enough_without = [&](const NodeSet& closed) {
+    return Allocator::is_enough(demand, without(suitable, closed));
+  };
   if (const Seconds begin = own_begin(job, jobs_.now()); begin < never)
     return is_enough_without(closed_to(job, begin, begin)) ? nullptr : &obstacles::reservation_size;
   if (is_enough_without(ever_reserved_) || std::ranges::none_of(series_, &Series::is_lasting))
@@ -199,12 +203,15 @@ std::vector<Diagnostic> AdvanceReservations::warnings() const
 {
   std::vector<Diagnostic> warnings;
   if (!unknown_.empty())
-    warnings.push_back({"input-ignored",
-                        "some jobs name a {what} that the site does not have, such as {name:'}, and run as any other job",
-                        "reservation", unknown_.text()});
+    warnings.push_back(
+        {"input-ignored",
+         "some jobs name a {what} that the site does not have, such as {name:'}, and run as any other job",
+         "reservation", unknown_.text()});
   if (jobs_too_late_ > 0)
-    warnings.push_back({"missed-reservation", "{jobs:#job} did not start within the reservation named, and ran later as "
-                        "any other job", jobs_too_late_});
+    warnings.push_back({"missed-reservation",
+                        "{jobs:#job} did not start within the reservation named, and ran later as "
+                        "any other job",
+                        jobs_too_late_});
   if (any() && !any_begun_)
     warnings.push_back({"site-rules-unused", "none of the site's {what} is under way during the run", "reservations"});
   return warnings;

@@ -12,8 +12,8 @@ inline const Diagnostic reserved{"nodes-reserved", "needs nodes that reservation
 inline const Diagnostic reservation_size{"reservation-too-small", "needs more or other nodes than its reservation has"};
 } // namespace obstacles
 
-/// Keeps the nodes of the site's reservations for their own jobs, and those jobs within them. A job whose reservation is
-/// over for good runs as any other does.
+/// Keeps the nodes of the site's reservations for their own jobs, and those jobs within them. A job whose reservation
+/// is over for good runs as any other does.
 class AdvanceReservations final : public StartRule, public kernel::Subsystem, public kernel::StateListener {
 public:
   /// `unix_origin` is as in Workload. Throws InputError.
@@ -45,7 +45,10 @@ private:
 
     /// When its first occurrence begins that is not over at `time`, or `never`.
     Seconds begin_from(Seconds time) const;
-    bool is_lasting() const { return std::max(reservation->duration, reservation->repeat < never ? until : 0) == never; }
+    bool is_lasting() const
+    {
+      return std::max(reservation->duration, reservation->repeat < never ? until : 0) == never;
+    }
     Seconds earliest() const { return reservation->is_backdated ? -never : start; }
   };
 

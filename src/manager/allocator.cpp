@@ -48,7 +48,8 @@ double Allocator::repairs_awaited(const Demand& demand) const
   if (outages_ == nullptr || (demand.pin == nullptr && wanted <= demand.suited.nodes.size() - outages_->down().size()))
     return 0;
   const NodeSet suitable = without(demand.suitable_among(demand.usable().nodes), outages_->gone());
-  return is_enough(demand, without(suitable, outages_->down())) ? 0 : outages_->repairs_until_up(wanted, suitable.size());
+  return is_enough(demand, without(suitable, outages_->down())) ? 0
+                                                                : outages_->repairs_until_up(wanted, suitable.size());
 }
 
 Demand Allocator::demand(JobIndex index, const Job& job) const
@@ -80,7 +81,8 @@ void Allocator::fit_size(JobIndex index, Job& job) const
     return;
   const int before = std::exchange(job.nodes, 1);
   const Demand wanted = demand(index, job);
-  const int fewest = wanted.may_widen() ? largest_enough(wanted, wanted.suitable_among(wanted.partly->nodes), 1).size() : 0;
+  const int fewest =
+      wanted.may_widen() ? largest_enough(wanted, wanted.suitable_among(wanted.partly->nodes), 1).size() : 0;
   job.nodes = fewest > 0 ? fewest : before;
 }
 

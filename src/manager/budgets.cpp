@@ -84,7 +84,8 @@ bool Budgets::apply_events()
   for (const site::Quota* quota : quotas_.take_spent())
     for (const std::size_t kind : quota->bounded) {
       auto& needs = needs_[{quota->number, kind}];
-      for (; !needs.empty() && needs.top().first + quota->spent[kind] > quota->most[kind] + site::Usage::rounding; needs.pop())
+      for (; !needs.empty() && needs.top().first + quota->spent[kind] > quota->most[kind] + site::Usage::rounding;
+           needs.pop())
         if (jobs_.queue().contains(needs.top().second))
           admission_.refuse_if_hopeless(needs.top().second);
     }

@@ -9,7 +9,8 @@ namespace clustersim::manager {
 /// Takes the site's budgets through time. It renews them, or rejects the waiting jobs for which too little is left.
 class Budgets final : public kernel::Subsystem, public kernel::StateListener {
 public:
-  Budgets(const kernel::JobTable& jobs, site::SiteRules& rules, Quotas& quotas, Admission& admission, Seconds unix_origin)
+  Budgets(const kernel::JobTable& jobs, site::SiteRules& rules, Quotas& quotas, Admission& admission,
+          Seconds unix_origin)
       : jobs_(jobs), rules_(rules), quotas_(quotas), admission_(admission), unix_origin_(unix_origin)
   {
   }

@@ -61,7 +61,8 @@ JobClass JobClasses::classify(JobIndex index) const
   const Demand demand = allocator_.demand(index, job);
   const auto has_part = [&](const NodeKind* kind) { return allocator_.kinds().takes_part(job, *kind); };
   found.is_flexible = demand.partly != nullptr;
-  found.counts_nodes = !found.is_flexible && choices_.open(index).empty() && std::ranges::none_of(demand.suited.kinds, has_part);
+  found.counts_nodes =
+      !found.is_flexible && choices_.open(index).empty() && std::ranges::none_of(demand.suited.kinds, has_part);
   const bool is_plain = found.counts_nodes;
   found.amount = is_plain ? job.nodes : job.memory;
   const Shape shape{is_plain ? &demand.suited : nullptr,
@@ -104,7 +105,8 @@ Misfit JobClasses::misfit(JobIndex job, const MachineState& present) const
   for (const bool is_by_limits : {false, true})
     for (const Seconds length : lengths) {
       const auto fits = [&](const Candidate& candidate) {
-        return rules_.find({job, candidate.job, is_by_limits ? candidate.charge : site::QuotaUsage(), length}, present).has_value();
+        return rules_.find({job, candidate.job, is_by_limits ? candidate.charge : site::QuotaUsage(), length}, present)
+            .has_value();
       };
       if ((!is_by_limits || quotas_.any()) && !choices_.any(job, fits))
         return {length, is_by_limits};

@@ -11,8 +11,14 @@ public:
   JobClasses(const Site& site, const kernel::JobTable& jobs, const Allocator& allocator, const Quotas& quotas,
              const PartitionChoices& choices, const AdvanceReservations& advance, const StartRules& rules,
              const ReservationRule& reservations)
-      : site_(site), jobs_(jobs), allocator_(allocator), quotas_(quotas), choices_(choices), advance_(advance),
-        rules_(rules), reservations_(reservations)
+      : site_(site),
+        jobs_(jobs),
+        allocator_(allocator),
+        quotas_(quotas),
+        choices_(choices),
+        advance_(advance),
+        rules_(rules),
+        reservations_(reservations)
   {
   }
 
@@ -41,9 +47,11 @@ private:
   mutable std::map<std::string, std::size_t> queues_by_nodes_; ///< And by the names of reservations.
   /// By nodes or pin, partitions, constraint, type of GPU, reservation, membership, application, claim of power, and
   /// nodes, cores and GPUs unless the first says all that matters of them.
-  using Shape = std::tuple<const void*, JobIndex, Label, Label, Label, Label, std::size_t, Label, double, int, int, int>;
+  using Shape =
+      std::tuple<const void*, JobIndex, Label, Label, Label, Label, std::size_t, Label, double, int, int, int>;
   mutable std::unordered_map<Shape, std::size_t, TupleHash> shapes_;
-  mutable std::map<std::vector<double>, std::size_t> limits_; ///< By the numbers of quotas, and the amounts that they bound.
+  mutable std::map<std::vector<double>, std::size_t>
+      limits_; ///< By the numbers of quotas, and the amounts that they bound.
 };
 
 } // namespace clustersim::manager

@@ -74,7 +74,8 @@ NodeKinds::NodeKinds(const Platform& platform, int procs_per_node, bool shares_n
     memories_.push_back(kind.memory);
     const NodeKind& first = kinds_.front();
     cores_differ_ |= kind.cores != first.cores;
-    differ_ |= kind.capacity() != first.capacity() || kind.features != first.features || kind.gpu_types != first.gpu_types;
+    differ_ |=
+        kind.capacity() != first.capacity() || kind.features != first.features || kind.gpu_types != first.gpu_types;
     has_gpus_ |= kind.gpus > 0;
   }
   differ_ |= !preferences_.empty();

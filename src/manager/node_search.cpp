@@ -19,7 +19,8 @@ std::optional<Offer> NodeSearch::find(const Demand& demand, const Occupancy& occ
   return uneven && accepts(*uneven) ? std::optional(Offer{std::move(*uneven)}) : std::nullopt;
 }
 
-std::optional<Allocation> NodeSearch::fit_on(const Demand& demand, const Occupancy& occupancy, const NodeSet& nodes) const
+std::optional<Allocation> NodeSearch::fit_on(const Demand& demand, const Occupancy& occupancy,
+                                             const NodeSet& nodes) const
 {
   if (demand.suited.nodes.contains(nodes))
     if (Allocation even = kinds_->allocation_on(demand.job, nodes); occupancy.has_room(even))
@@ -139,7 +140,8 @@ Allocation NodeSearch::thriftiest(const Demand& demand, const NodeSet& nodes) co
   const Job& job = demand.job;
   const NodeSet even = demand.allowed_among(nodes, demand.suited);
   if (even.size() < job.nodes && demand.partly != nullptr)
-    return spread_over(*kinds_, job, Occupancy(*kinds_), largest_enough(demand, nodes, job.nodes)).value_or(Allocation());
+    return spread_over(*kinds_, job, Occupancy(*kinds_), largest_enough(demand, nodes, job.nodes))
+        .value_or(Allocation());
   if (demand.suited.kinds.front()->rank == demand.suited.kinds.back()->rank)
     return kinds_->allocation_on(job, even.lowest(job.nodes));
   Job one_node = job;

@@ -132,7 +132,8 @@ Outages::Losses Outages::advance(Seconds now)
   std::ranges::stable_sort(announced, {}, &Outage::begin);
   for (Outage& window : announced) {
     const auto first = windows_.begin() + static_cast<std::ptrdiff_t>(first_window_);
-    windows_.insert(std::ranges::upper_bound(first, windows_.end(), window.begin, {}, &Outage::begin), std::move(window));
+    windows_.insert(std::ranges::upper_bound(first, windows_.end(), window.begin, {}, &Outage::begin),
+                    std::move(window));
   }
   drop_past_windows(now);
   refresh();

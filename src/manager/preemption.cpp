@@ -114,8 +114,11 @@ std::optional<Preemption::Plan> Preemption::plan_for(const Candidate& candidate,
     return std::nullopt;
 
   Occupancy trial = present.occupancy;
-  const auto state = [&] { return state_of(trial, present.spare_power + present.occupancy.claimed() - trial.claimed()); };
-  const NodeSet wanted = without(rules_.demand(candidate, state()).suitable_among(NodeSet::range(0, allocator_.node_count() - 1)), avoided);
+  const auto state = [&] {
+    return state_of(trial, present.spare_power + present.occupancy.claimed() - trial.claimed());
+  };
+  const NodeSet wanted = without(
+      rules_.demand(candidate, state()).suitable_among(NodeSet::range(0, allocator_.node_count() - 1)), avoided);
   std::vector<Victim> removed;
   std::optional<Offer> offer;
   visit_victims(standing, [&](JobIndex job, Preemptible terms) {
@@ -146,7 +149,8 @@ NodeSet Preemption::overfull_nodes(const Job& job, const Plan& plan) const
     return {};
   const NodeKinds& kinds = allocator_.kinds();
   const auto held_on = [&](const Job& holder, const Allocation& allocation, int node) {
-    NodePart held = allocation.is_shared() || !allocation.nodes.contains(node) ? NodePart() : kinds.part_of(holder, kinds.of(node));
+    NodePart held =
+        allocation.is_shared() || !allocation.nodes.contains(node) ? NodePart() : kinds.part_of(holder, kinds.of(node));
     allocation.for_each_part([&](int other, const NodePart& part) { held = other == node ? part : held; });
     return held;
   };
@@ -194,7 +198,8 @@ void Preemption::on_state(JobIndex job, JobState state)
   if (!starts && !running_.contains(job))
     return;
   if (starts)
-    running_.insert(job, {{jobs_[job].partition, jobs_[job].qos}, allocator_.tenancy(job, jobs_.status(job).allocation).allocation});
+    running_.insert(job, {{jobs_[job].partition, jobs_[job].qos},
+                          allocator_.tenancy(job, jobs_.status(job).allocation).allocation});
   const auto& [standing, allocation] = starts ? running_[job] : running_.erase(job);
   for (auto& [theirs, occupancy] : firm_)
     if (site_rules_.terms(theirs, standing).mode == Mode::off)

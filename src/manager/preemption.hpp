@@ -9,9 +9,17 @@ namespace clustersim::manager {
 class Preemption final : public kernel::Subsystem, public kernel::StateListener {
 public:
   Preemption(const Site& site, const kernel::JobTable& jobs, Allocator& allocator, const StartRules& rules,
-             ReservationRule& reservation, Admission& admission, Lifecycle& lifecycle, const execution::JobExecutor& executor)
-      : site_rules_(site), jobs_(jobs), allocator_(allocator), rules_(rules), reservation_(reservation),
-        admission_(admission), lifecycle_(lifecycle), executor_(executor), suspended_(jobs, allocator, lifecycle)
+             ReservationRule& reservation, Admission& admission, Lifecycle& lifecycle,
+             const execution::JobExecutor& executor)
+      : site_rules_(site),
+        jobs_(jobs),
+        allocator_(allocator),
+        rules_(rules),
+        reservation_(reservation),
+        admission_(admission),
+        lifecycle_(lifecycle),
+        executor_(executor),
+        suspended_(jobs, allocator, lifecycle)
   {
   }
 
@@ -62,7 +70,7 @@ private:
   std::map<Standing, std::set<std::pair<int, JobIndex>>> by_standing_; ///< The running jobs, by their nodes.
   std::map<Standing, Occupancy> firm_;
   std::map<JobIndex, std::pair<Seconds, Preemptible::Mode>> doomed_; ///< When their grace time ends, and in what.
-  NodeSet freed_; ///< Since suspended jobs last looked.
+  NodeSet freed_;                                                    ///< Since suspended jobs last looked.
   std::size_t cancelled_ = 0;
 };
 

@@ -6,8 +6,9 @@ site::QuotaUsage Quotas::charge_of(const Job& job) const
 {
   const auto [nodes, most_cores] = allocator_.largest_allocation(job);
   const double cores = job.cores > 0 ? job.cores : most_cores;
-  site::QuotaUsage charge{rules_.quotas(job),
-                          {1, nodes, cores, 1.0 * job.gpus, job.memory, rules_.billing(job, nodes, cores, job.gpu_type)}};
+  site::QuotaUsage charge{
+      rules_.quotas(job),
+      {1, nodes, cores, 1.0 * job.gpus, job.memory, rules_.billing(job, nodes, cores, job.gpu_type)}};
   const Seconds length = (job.walltime != never ? job.walltime : job.runtime) * rules_.usage_factor(job.qos);
   for (std::size_t kind = site::first_budget; kind < charge.amount.size(); ++kind)
     charge.amount[kind] = charge.amount[kind - site::resource_count] * length;

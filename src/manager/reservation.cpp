@@ -34,7 +34,8 @@ void Reservation::remove(const ExpectedEnds::Running& running)
 {
   if (running.end > cursor_)
     release(running.tenancy);
-  is_settled_ = is_settled_ && (running.end < cursor_ || !matters(running.tenancy.allocation.nodes, running.tenancy.charge));
+  is_settled_ =
+      is_settled_ && (running.end < cursor_ || !matters(running.tenancy.allocation.nodes, running.tenancy.charge));
 }
 
 void Reservation::take(const Tenancy& tenancy)
@@ -174,7 +175,8 @@ Leeway Reservation::make(const Candidate& candidate, std::vector<Outage> promise
 
 double Reservation::extra_size(double size) const
 {
-  const double by_power = allocator_.power().affordable(size, spare() - allocator_.power().need(job_, offer_->allocation));
+  const double by_power =
+      allocator_.power().affordable(size, spare() - allocator_.power().need(job_, offer_->allocation));
   if (by_power <= 0)
     return 0;
   if (allocator_.shares_nodes() || demand().partly != nullptr)

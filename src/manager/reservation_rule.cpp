@@ -22,7 +22,8 @@ Leeway ReservationRule::make(Reservation& reservation, JobIndex job)
   for (auto earlier = active_.begin(); *earlier != &reservation; ++earlier)
     if (const NodeSet* const nodes = (*earlier)->nodes()) {
       const Seconds time = (*earlier)->time();
-      promised.push_back({Outage::Kind::maintenance, time, instant_after(time, expected_length((*earlier)->job())), *nodes});
+      promised.push_back(
+          {Outage::Kind::maintenance, time, instant_after(time, expected_length((*earlier)->job())), *nodes});
     }
   std::ranges::stable_sort(promised, {}, &Outage::begin);
   if (choices_.open(job).empty())
@@ -72,8 +73,8 @@ void ReservationRule::follow_size(JobIndex job, Seconds runtime)
 void ReservationRule::add(JobIndex job)
 {
   const JobResult& status = jobs_.status(job);
-  ExpectedEnds::Running& running =
-      ends_.jobs.insert(job, {allocator_.tenancy(job, status.allocation), instant_after(status.start, expected_length(job))});
+  ExpectedEnds::Running& running = ends_.jobs.insert(
+      job, {allocator_.tenancy(job, status.allocation), instant_after(status.start, expected_length(job))});
   running.tenancy.charge = quotas_.charge(job);
   ends_.order.emplace(running.end, job);
   for (auto& [queue, reservation] : by_queue_)

@@ -40,7 +40,10 @@ private:
 
   /// Those that come before the job's own.
   std::span<Reservation* const> binding(JobIndex job) const;
-  Seconds length_of(const Candidate& candidate) const { return candidate.length.value_or(expected_length(candidate.index)); }
+  Seconds length_of(const Candidate& candidate) const
+  {
+    return candidate.length.value_or(expected_length(candidate.index));
+  }
   /// For one of `active_`.
   Leeway make(Reservation& reservation, JobIndex job);
   void add(JobIndex job);

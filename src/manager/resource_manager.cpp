@@ -15,9 +15,11 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
       quotas(site, allocator),
       partition_choices(job_table, allocator, quotas),
       start_rules(allocator),
-      advance_reservations(std::make_shared<AdvanceReservations>(site, job_table, allocator, workload.unix_origin, options.align)),
+      advance_reservations(
+          std::make_shared<AdvanceReservations>(site, job_table, allocator, workload.unix_origin, options.align)),
       reservation(std::make_shared<ReservationRule>(job_table, allocator, quotas, partition_choices, start_rules)),
-      job_classes(site.site(), job_table, allocator, quotas, partition_choices, *advance_reservations, start_rules, *reservation),
+      job_classes(site.site(), job_table, allocator, quotas, partition_choices, *advance_reservations, start_rules,
+                  *reservation),
       admission(job_table, allocator, site, quotas, partition_choices, *advance_reservations, *reservation, scaling,
                 dependencies, attempts, diagnostics),
       lifecycle(platform, job_table, allocator, quotas, start_rules, *reservation, admission, executor, attempts,
@@ -42,8 +44,8 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
     job_table.add_listener(*advance_reservations);
   }
   if (site::PreemptionRules(site.site()).any())
-    job_table.add_listener(
-        preemption.emplace(site.site(), job_table, allocator, start_rules, *reservation, admission, lifecycle, executor));
+    job_table.add_listener(preemption.emplace(site.site(), job_table, allocator, start_rules, *reservation, admission,
+                                              lifecycle, executor));
   if (outages.can_close_nodes()) {
     start_rules.add(std::make_shared<OutageRule>(outages, allocator));
     job_table.add_listener(outage_handler);

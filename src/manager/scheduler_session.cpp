@@ -101,7 +101,8 @@ JobEvent SchedulerSession::event(std::size_t number) const
 
 NodeSet SchedulerSession::closed_nodes(JobIndex job, Seconds from, Seconds until) const
 {
-  return with_windows(manager_.advance_reservations->closed_to(jobs_[known(job)], from, until), maintenance(), from, until);
+  return with_windows(manager_.advance_reservations->closed_to(jobs_[known(job)], from, until), maintenance(), from,
+                      until);
 }
 
 NodePart SchedulerSession::part_on(JobIndex job, int node) const

@@ -23,8 +23,8 @@ struct MachineState {
   const site::Usage& usage;
   Watts spare_power;
   bool is_forecast = false;
-  bool counts_on_repairs = false; ///< Nodes that are down now are back once their outage ends.
-  bool ignores_windows = false;   ///< Of maintenance and of advance reservations.
+  bool counts_on_repairs = false;        ///< Nodes that are down now are back once their outage ends.
+  bool ignores_windows = false;          ///< Of maintenance and of advance reservations.
   std::span<const Outage> promised = {}; ///< To the jobs whose reservations come first, by their beginning.
 };
 

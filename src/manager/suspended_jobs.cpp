@@ -40,7 +40,8 @@ void SuspendedJobs::keep_what_is_free(Suspended& suspended)
   for (std::size_t place = 0; const int node : wanted.nodes.nodes()) {
     const NodePart room = allocator_.present().room_of(node);
     const NodePart most = wanted.is_shared() ? wanted.parts[place++] : NodePart{room.cores};
-    const NodePart part{std::min(room.cores, most.cores), std::min(room.gpus, most.gpus), std::min(room.memory, most.memory)};
+    const NodePart part{std::min(room.cores, most.cores), std::min(room.gpus, most.gpus),
+                        std::min(room.memory, most.memory)};
     if (part == NodePart())
       continue;
     nodes.push_back(node);

@@ -5,8 +5,8 @@
 
 namespace clustersim::manager {
 
-/// The jobs that have lent their cores to a more important one. Each keeps the rest of its allocation from others, takes
-/// back what comes free, and goes on once it has all of it.
+/// The jobs that have lent their cores to a more important one. Each keeps the rest of its allocation from others,
+/// takes back what comes free, and goes on once it has all of it.
 class SuspendedJobs {
 public:
   struct Suspended {

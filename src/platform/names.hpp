@@ -10,7 +10,8 @@ namespace clustersim::platform {
 /// The first and last number of one piece of a radical, such as "7" or "0-63"; nothing if it is malformed.
 std::optional<std::pair<long long, long long>> parse_range(std::string_view text);
 
-/// The names of a valid host or cluster as Slurm would list them; empty if they have letters that such a list cannot hold.
+/// The names of a valid host or cluster as Slurm would list them; empty if they have letters that such a list cannot
+/// hold.
 std::string host_list_of(const XmlElement& element);
 
 /// Names that must differ from one another. Those of a cluster's hosts are never all spelled out at once.

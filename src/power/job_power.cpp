@@ -180,8 +180,8 @@ JobPower JobPowers::of(const Job& job, const Allocation& allocation, const NodeF
       to_number(job.field("power_w")) > 0)
     return of(job, allocation, nodes, job.recorded_power);
   // It adds to its node what it added on the real machine: its part of all that the node drew above idle.
-  const double part =
-      std::clamp(to_number(job.field(workload::node_part_field)).value_or(1), share_of_node(allocation.total(), nodes), 1.0);
+  const double part = std::clamp(to_number(job.field(workload::node_part_field)).value_or(1),
+                                 share_of_node(allocation.total(), nodes), 1.0);
   const bool is_of_node = meters_nodes_ && job.recorded_power >= nodes.idle / nodes.nodes;
   const Watts node_draw = is_of_node ? job.recorded_power : job.recorded_power / part;
   const Watts idle = (nodes.idle + nodes.busy_step) / nodes.nodes;

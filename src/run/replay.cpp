@@ -31,8 +31,8 @@ Replay::Replay(Platform platform, Workload workload, const Options& options, std
                 options.overrun),
       manager_(run_.platform, run_.workload, *run_.site, run_.scaling, *run_.placement, jobs_, executor_, attempts_,
                diagnostics_, run_.procs_per_node, options),
-      session_(std::move(decider), run_.platform, *run_.site, run_.scaling, jobs_, executor_, manager_,
-               diagnostics_, options.reveal_runtimes),
+      session_(std::move(decider), run_.platform, *run_.site, run_.scaling, jobs_, executor_, manager_, diagnostics_,
+               options.reveal_runtimes),
       loop_(clock_),
       warm_up_(options.warm_up),
       cool_down_(options.cool_down),
@@ -119,7 +119,8 @@ Reached Replay::step(Seconds limit)
   jobs_.forget_news();
   session_.end_decision();
   // While every job so far was rejected, the run begins anew with the next, so that those leave no trace in any figure.
-  const bool is_under_way = jobs_.any_started() || !jobs_.queue().empty() || jobs_.any_aside() || session_.has_asked_to_be_woken();
+  const bool is_under_way =
+      jobs_.any_started() || !jobs_.queue().empty() || jobs_.any_aside() || session_.has_asked_to_be_woken();
   if (jobs_.all_ended() || (!is_under_way && jobs_.arrivals().next_time() > limit))
     return Reached::nothing;
   poll_interrupter();

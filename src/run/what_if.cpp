@@ -20,7 +20,8 @@ bool scale_bounds(Limit& limit, double factor)
 {
   std::vector<double*> bounds{&limit.running_jobs, &limit.submitted_jobs};
   for (Limit::Amounts* amounts : {&limit.running, &limit.budget})
-    bounds.insert(bounds.end(), {&amounts->nodes, &amounts->cores, &amounts->gpus, &amounts->memory, &amounts->billing});
+    bounds.insert(bounds.end(),
+                  {&amounts->nodes, &amounts->cores, &amounts->gpus, &amounts->memory, &amounts->billing});
   std::erase_if(bounds, [](const double* bound) { return *bound == never; });
   for (double* bound : bounds)
     *bound = std::floor(*bound * factor + 1e-9);
@@ -44,8 +45,9 @@ AddedNodes add_nodes(Platform& platform, std::string_view text)
   if (count == 0)
     return {model, {}};
   if (std::ranges::any_of(platform.clusters, [](const Cluster& cluster) { return cluster.dragonfly || cluster.graph; }))
-    throw InputError("this platform has routers, to which the new nodes would have no links; --prop radical=0-N "
-                     "changes its size");
+    throw InputError(
+        "this platform has routers, to which the new nodes would have no links; --prop radical=0-N "
+        "changes its size");
   Cluster more = platform.clusters[platform::ClusterIndex(platform).of(model)];
   more.name = fmt::format("added-{}", first);
   more.nodes = count;
@@ -76,7 +78,8 @@ void scale_limits(Site& site, std::string_view text)
   const std::string_view kind = trim(text.substr(0, colon));
   const std::size_t chosen = parse_choice(kind, {"partition", "qos", "account", "user"});
   const auto owners = std::array{&Limit::partitions, &Limit::qos, &Limit::accounts, &Limit::users}[chosen];
-  const auto is_apart = std::array{&Limit::per_partition, &Limit::per_qos, &Limit::per_account, &Limit::per_user}[chosen];
+  const auto is_apart =
+      std::array{&Limit::per_partition, &Limit::per_qos, &Limit::per_account, &Limit::per_user}[chosen];
   const Label name = trim(text.substr(colon + 1, equals - colon - 1));
   const auto factor = to_share(trim(text.substr(equals + 1)));
   if (!factor || !(*factor >= 0 && *factor < never))

@@ -29,7 +29,8 @@ SchedulerNeeds BuiltInScheduler::needs(const Workload& workload, const Site& sit
   };
   if (!site.slurm.empty() || !site.qos.empty() || std::ranges::any_of(site.partitions, ranks_otherwise))
     needs.warnings.push_back(
-        {"no-effect", "{setting:-}the site's priorities, pre-emption and Slurm parameters have no effect without --scheduler slurm",
+        {"no-effect",
+         "{setting:-}the site's priorities, pre-emption and Slurm parameters have no effect without --scheduler slurm",
          "--site"});
   return needs;
 }

@@ -29,10 +29,7 @@ private:
     QueuedJob bound; ///< None of them comes before this.
   };
   struct ByBound {
-    bool operator()(const Lane* one, const Lane* other) const
-    {
-      return one->bound < other->bound;
-    }
+    bool operator()(const Lane* one, const Lane* other) const { return one->bound < other->bound; }
   };
 
   QueuedJob keyed(const SchedulerView& view, QueuedJob job) const;
@@ -43,7 +40,7 @@ private:
 
   QueueOrder& order_;
   QueueOrder::Keys keys_;
-  JobTree all_; ///< By the keys that they came with.
+  JobTree all_;                            ///< By the keys that they came with.
   std::map<QueueOrder::Lane, Lane> lanes_; ///< These two are empty if keys stay.
   std::set<Lane*, ByBound> by_bound_;
 };

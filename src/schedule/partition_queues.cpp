@@ -19,7 +19,8 @@ void PartitionQueues::serve_heads(const SchedulerView& view, const std::function
   std::vector<std::size_t> served;
   while (true) {
     const std::vector<Waiting> heads = oldest(view, 1);
-    const auto head = std::ranges::find_if(heads, [&](Waiting one) { return std::ranges::count(served, one.queue) == 0; });
+    const auto head =
+        std::ranges::find_if(heads, [&](Waiting one) { return std::ranges::count(served, one.queue) == 0; });
     if (head == heads.end())
       return;
     if (!serve(*head))

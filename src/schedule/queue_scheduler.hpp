@@ -34,8 +34,8 @@ protected:
   /// These two return false if it does not fit.
   bool try_start(SchedulerView& view, JobIndex job);
   bool start_within(SchedulerView& view, JobIndex job, const NodeSet& nodes);
-  /// Offers jobs in order to `serve`, which returns whether it has started one. The first of a partition that it does not
-  /// start becomes one of the `heads`, and the others of that partition are not offered.
+  /// Offers jobs in order to `serve`, which returns whether it has started one. The first of a partition that it does
+  /// not start becomes one of the `heads`, and the others of that partition are not offered.
   void serve_heads(SchedulerView& view, const std::function<bool(JobIndex)>& serve);
 
 private:
@@ -62,7 +62,7 @@ private:
   JobList held_;
   std::vector<QueuedJob> heads_;
   std::vector<std::size_t> blocked_; ///< Their queues.
-  JobMap<Started> started_; ///< Until they end or wait again.
+  JobMap<Started> started_;          ///< Until they end or wait again.
   bool plans_by_walltime_;
   std::size_t events_read_ = 0;
 };

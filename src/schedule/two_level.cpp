@@ -127,7 +127,8 @@ void TwoLevelProcess::serve_other_partitions(SchedulerView& view)
 {
   view.reserve(*reserved_);
   const std::size_t own = view.classify(*reserved_).queue;
-  queues_.serve_heads(view, [&](PartitionQueues::Waiting head) { return head.queue != own && start_or_reserve(view, head.job); });
+  queues_.serve_heads(
+      view, [&](PartitionQueues::Waiting head) { return head.queue != own && start_or_reserve(view, head.job); });
 }
 
 void TwoLevelProcess::list_front(const SchedulerView& view)

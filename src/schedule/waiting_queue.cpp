@@ -155,7 +155,8 @@ std::optional<QueuedJob> WaitingQueue::head(const SchedulerView& view, std::span
   return sized(foremost);
 }
 
-bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job, std::vector<JobIndex>& apart) const
+bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job,
+                         std::vector<JobIndex>& apart) const
 {
   if (view.fits(job.job))
     return true;
@@ -187,7 +188,8 @@ std::optional<QueuedJob> WaitingQueue::find(const SchedulerView& view, const Hol
     const auto ends_search = [&](const QueuedJob& job) {
       return (keys_stay && foremost && *foremost < job) || tries(view, *bucket, job, apart);
     };
-    const QueuedJob* const starved = bucket->starved.empty() ? nullptr : bucket->starved.find(hole, std::cref(ends_search));
+    const QueuedJob* const starved =
+        bucket->starved.empty() ? nullptr : bucket->starved.find(hole, std::cref(ends_search));
     const auto found = starved != nullptr ? *starved : bucket->jobs.find(view, hole, std::cref(ends_search));
     if (found && (!foremost || *found < *foremost))
       foremost = found;

@@ -21,8 +21,9 @@ PreemptionRules::PreemptionRules(const Site& site) : site_(site)
   for (const auto& [name, qos] : site.qos)
     measure(name, 0);
   if (lowest_tier_ && !heights_.empty())
-    throw InputError("jobs are pre-empted either by partition or by QOS, as in Slurm; give partitions a preempt_mode, "
-                     "or QOS a list 'preempts', but not both");
+    throw InputError(
+        "jobs are pre-empted either by partition or by QOS, as in Slurm; give partitions a preempt_mode, "
+        "or QOS a list 'preempts', but not both");
 }
 
 int PreemptionRules::measure(Label qos, int depth)

@@ -12,7 +12,10 @@ public:
     Label partition;
     Label qos;
 
-    bool operator<(const Standing& other) const { return std::tie(partition, qos) < std::tie(other.partition, other.qos); }
+    bool operator<(const Standing& other) const
+    {
+      return std::tie(partition, qos) < std::tie(other.partition, other.qos);
+    }
   };
 
   /// `site` must outlive this object. Throws InputError if jobs could pre-empt each other in a circle.

@@ -281,8 +281,9 @@ std::vector<Diagnostic> SiteRules::warnings() const
     warnings.push_back(
         {"site-rules-unused", "some jobs name no {what}, so the site's rules per {per} do not bind them", what, what});
   const auto is_bounded = [&](double Limit::Amounts::* amount) {
-    return std::ranges::any_of(
-        matched_, [&](const Limit* limit) { return std::min({limit->max.*amount, limit->running.*amount, limit->budget.*amount}) < never; });
+    return std::ranges::any_of(matched_, [&](const Limit* limit) {
+      return std::min({limit->max.*amount, limit->running.*amount, limit->budget.*amount}) < never;
+    });
   };
   if (!any_gpus_ && is_bounded(&Limit::Amounts::gpus))
     warnings.push_back({"site-rules-unused", "no job asks for {what}, so the site's limits on them bind none", "GPUs"});

@@ -23,7 +23,10 @@ struct Placed {
 
 class SiteReader {
 public:
-  SiteReader(const JsonFile& file, NodeNames nodes, const Timezone& zone) : file_(file), nodes_(std::move(nodes)), zone_(zone) {}
+  SiteReader(const JsonFile& file, NodeNames nodes, const Timezone& zone)
+      : file_(file), nodes_(std::move(nodes)), zone_(zone)
+  {
+  }
 
   Site read() &&
   {
@@ -32,19 +35,20 @@ public:
         for_each(all, [&](const std::string& name, const Json& one) { (this->*read_one)(name, one); });
       };
     };
-    read_keys(file_.root, {{"format_version", [](const Json&) {}},
-                           {"partitions", each(&SiteReader::read_partition)},
-                           {"qos", each(&SiteReader::read_qos)},
-                           {"accounts", each(&SiteReader::read_account)},
-                           {"users", each(&SiteReader::read_user)},
-                           {"limits", [&](const Json& all) { read_limits(all); }},
-                           {"default_qos", [&](const Json& value) { site_.default_qos = text_of(value); }},
-                           {"share_nodes", [&](const Json& value) { site_.share_nodes = flag_of(value); }},
-                           {"reservations", each(&SiteReader::read_reservation)},
-                           {"budget_reset", [&](const Json& value) { read_budget_reset(value); }},
-                           {"budget_half_life",
-                            [&](const Json& value) { site_.budget_half_life = quantity_limit(value, Dimension::time); }},
-                           {"slurm", each(&SiteReader::read_slurm)}});
+    read_keys(file_.root,
+              {{"format_version", [](const Json&) {}},
+               {"partitions", each(&SiteReader::read_partition)},
+               {"qos", each(&SiteReader::read_qos)},
+               {"accounts", each(&SiteReader::read_account)},
+               {"users", each(&SiteReader::read_user)},
+               {"limits", [&](const Json& all) { read_limits(all); }},
+               {"default_qos", [&](const Json& value) { site_.default_qos = text_of(value); }},
+               {"share_nodes", [&](const Json& value) { site_.share_nodes = flag_of(value); }},
+               {"reservations", each(&SiteReader::read_reservation)},
+               {"budget_reset", [&](const Json& value) { read_budget_reset(value); }},
+               {"budget_half_life",
+                [&](const Json& value) { site_.budget_half_life = quantity_limit(value, Dimension::time); }},
+               {"slurm", each(&SiteReader::read_slurm)}});
     for (const auto& check : later_)
       check();
     validate(site_, nodes_.count());
@@ -142,9 +146,11 @@ private:
   static Keys with_preemption(Keys keys, Preemptible& terms)
   {
     keys.emplace_back("preempt_mode", [&](const Json& value) {
-      terms.mode = static_cast<Preemptible::Mode>(parse_choice(text_of(value), {"off", "requeue", "cancel", "suspend"}));
+      terms.mode =
+          static_cast<Preemptible::Mode>(parse_choice(text_of(value), {"off", "requeue", "cancel", "suspend"}));
     });
-    keys.emplace_back("grace_time", [&](const Json& value) { terms.grace_time = quantity_limit(value, Dimension::time); });
+    keys.emplace_back("grace_time",
+                      [&](const Json& value) { terms.grace_time = quantity_limit(value, Dimension::time); });
     return keys;
   }
 
@@ -152,7 +158,8 @@ private:
   {
     const auto into = [](double& weight) { return [&weight](const Json& value) { weight = weight_of(value); }; };
     const auto read_types = [&](const Json& types) {
-      for_each(types, [&](const std::string& type, const Json& value) { into(weights.gpu_types[lower_case(type)])(value); });
+      for_each(types,
+               [&](const std::string& type, const Json& value) { into(weights.gpu_types[lower_case(type)])(value); });
     };
     read_keys(object, {{"nodes", into(weights.nodes)},
                        {"cores", into(weights.cores)},
@@ -166,18 +173,21 @@ private:
   {
     Partition partition{name};
     Limit limit{.partitions = {name}};
-    read_with_bounds(object,
-                     with_preemption({{"nodes", [&](const Json& value) { partition.nodes = nodes_of(value, nodes_); }},
-                      {"billing", [&](const Json& value) { read_billing(value, partition.billing.emplace()); }},
-                      {"default", [&](const Json& value) { partition.is_default = flag_of(value); }},
-                      {"exclusive", [&](const Json& value) { partition.is_exclusive = flag_of(value); }},
-                      {"default_walltime",
-                       [&](const Json& value) { partition.default_walltime = quantity_limit(value, Dimension::time); }},
-                      {"allow_accounts", [&](const Json& value) { partition.accounts = allowed_of(value); }},
-                      {"allow_qos", [&](const Json& value) { partition.qos = allowed_of(value); }},
-                      {"tier", [&](const Json& value) { partition.tier = whole_of(value); }},
-                      {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}}, partition.preemptible),
-                     limit);
+    read_with_bounds(
+        object,
+        with_preemption(
+            {{"nodes", [&](const Json& value) { partition.nodes = nodes_of(value, nodes_); }},
+             {"billing", [&](const Json& value) { read_billing(value, partition.billing.emplace()); }},
+             {"default", [&](const Json& value) { partition.is_default = flag_of(value); }},
+             {"exclusive", [&](const Json& value) { partition.is_exclusive = flag_of(value); }},
+             {"default_walltime",
+              [&](const Json& value) { partition.default_walltime = quantity_limit(value, Dimension::time); }},
+             {"allow_accounts", [&](const Json& value) { partition.accounts = allowed_of(value); }},
+             {"allow_qos", [&](const Json& value) { partition.qos = allowed_of(value); }},
+             {"tier", [&](const Json& value) { partition.tier = whole_of(value); }},
+             {"priority", [&](const Json& value) { partition.priority = weight_of(value); }}},
+            partition.preemptible),
+        limit);
     validate(partition, nodes_.count());
     if (site_.partitions.size() == most_partitions)
       throw InputError("more than the limit of " + count_of(most_partitions, "partition"));

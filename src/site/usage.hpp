@@ -14,15 +14,16 @@ inline constexpr std::size_t resource_count = 5;
 using Use = std::array<double, 1 + 2 * resource_count>;
 inline constexpr std::size_t first_budget = 1 + resource_count;
 /// In a site file.
-inline constexpr std::array<const char*, resource_count> budget_keys{
-    "budget_node_minutes", "budget_core_minutes", "budget_gpu_minutes", "budget_memory_minutes", "budget_billing_minutes"};
+inline constexpr std::array<const char*, resource_count> budget_keys{"budget_node_minutes", "budget_core_minutes",
+                                                                     "budget_gpu_minutes", "budget_memory_minutes",
+                                                                     "budget_billing_minutes"};
 
 /// What one limit allows the jobs of one user, account or the like.
 struct Quota {
   std::size_t number;
   Use most;
   double most_submitted;
-  Use spent = {};                  ///< Of its budgets, by jobs that no longer run.
+  Use spent = {};                        ///< Of its budgets, by jobs that no longer run.
   std::vector<std::size_t> bounded = {}; ///< The places in `most` that are finite.
 
   bool has_budget() const { return !bounded.empty() && bounded.back() >= first_budget; }

@@ -60,10 +60,10 @@ void validate(const Partition& partition, int machine_nodes)
 void validate(const Limit& limit)
 {
   const auto& [max, running] = std::pair(limit.max, limit.running);
-  for (const double bound : {1.0 * limit.min_nodes, max.nodes, max.cores, max.gpus, max.memory, limit.max_walltime,
-                             limit.running_jobs, running.nodes, running.cores, running.gpus, running.memory, max.billing,
-                             running.billing, limit.submitted_jobs, limit.budget.nodes, limit.budget.cores,
-                             limit.budget.gpus, limit.budget.memory, limit.budget.billing})
+  for (const double bound :
+       {1.0 * limit.min_nodes, max.nodes, max.cores, max.gpus, max.memory, limit.max_walltime, limit.running_jobs,
+        running.nodes, running.cores, running.gpus, running.memory, max.billing, running.billing, limit.submitted_jobs,
+        limit.budget.nodes, limit.budget.cores, limit.budget.gpus, limit.budget.memory, limit.budget.billing})
     if (!(bound >= 0))
       throw InputError(fmt::format("a limit is {}; it must be at least 0", bound));
   if (limit.min_nodes > max.nodes)

@@ -12,7 +12,10 @@ namespace {
 
 class ConstraintParser {
 public:
-  ConstraintParser(std::span<const Label> features, std::string_view text) : features_(features), text_(text), rest_(text) {}
+  ConstraintParser(std::span<const Label> features, std::string_view text)
+      : features_(features), text_(text), rest_(text)
+  {
+  }
 
   bool read()
   {

@@ -61,7 +61,8 @@ NodeSet read_nodes(const Table& table, NodeNames& names, Oddity& numbered)
   try {
     return names.parse(text);
   } catch (const InputError& error) {
-    table.fail(nodes_column, fmt::format("is not a list of nodes such as '0-3 8', 'n[1-4]' or 'all': {}", error.what()));
+    table.fail(nodes_column,
+               fmt::format("is not a list of nodes such as '0-3 8', 'n[1-4]' or 'all': {}", error.what()));
   }
 }
 
@@ -78,7 +79,9 @@ Row read_row(Table& table, NodeNames& nodes, Oddity& numbered)
   if (!time)
     table.fail(time_column, "is empty; every event needs a time");
   const std::size_t event = read_event(table);
-  Row row{{static_cast<Outage::Kind>(event % 3), *time, never, read_nodes(table, nodes, numbered)}, event == 3, table.row().line};
+  Row row{{static_cast<Outage::Kind>(event % 3), *time, never, read_nodes(table, nodes, numbered)},
+          event == 3,
+          table.row().line};
   const auto duration = value(duration_column);
   const auto end = value(end_column);
   if (row.is_repair && (end || duration > 0))

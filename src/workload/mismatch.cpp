@@ -147,9 +147,12 @@ std::vector<Diagnostic> mismatch_warnings(const Workload& workload, const Platfo
   if (shares_nodes && cores > 1)
     parts = {1.0 * (workload.cores_per_node > 0 ? workload.cores_per_node : cores), 1.0 * gpus};
   const int nodes = platform.node_count() - static_cast<int>(platform.storage.targets.size());
-  std::vector<Diagnostic> warnings{jobs_too_large(workload.jobs, nodes),     unlikely_load(workload, nodes, parts),
-                                   shares_nodes ? Diagnostic() : inflated_by_whole_nodes(workload), no_gpus(workload.jobs, gpus),
-                                   untracked_gpus(workload, gpus),           too_few_cores(workload, platform)};
+  std::vector<Diagnostic> warnings{jobs_too_large(workload.jobs, nodes),
+                                   unlikely_load(workload, nodes, parts),
+                                   shares_nodes ? Diagnostic() : inflated_by_whole_nodes(workload),
+                                   no_gpus(workload.jobs, gpus),
+                                   untracked_gpus(workload, gpus),
+                                   too_few_cores(workload, platform)};
   std::erase(warnings, Diagnostic());
   return warnings;
 }

@@ -32,9 +32,9 @@ void check_requests(Workload& workload, const Requests& requests, const std::fun
     if (Label& asked = job.*requests.member; !asked.empty())
       ++counts[requests.offered.empty() ? std::exchange(asked, {}) : asked];
   if (requests.offered.empty() && !counts.empty()) {
-    workload.warnings.push_back({"input-ignored",
-                                 "some jobs name a {what}, which binds none: no node of the platform has the prop {prop:'}",
-                                 requests.what, requests.prop});
+    workload.warnings.push_back(
+        {"input-ignored", "some jobs name a {what}, which binds none: no node of the platform has the prop {prop:'}",
+         requests.what, requests.prop});
     return;
   }
   std::vector<std::string_view> offered(requests.offered.size());
@@ -49,7 +49,8 @@ void check_requests(Workload& workload, const Requests& requests, const std::fun
       workload.warnings.push_back(Diagnostic("unmet-request",
                                              "no node has the {what} {asked:'}, which rejects {jobs:#job}; the "
                                              "platform has {offered}",
-                                             requests.what, asked.text(), count, fmt::to_string(fmt::join(offered, ", ")))
+                                             requests.what, asked.text(), count,
+                                             fmt::to_string(fmt::join(offered, ", ")))
                                       .at(place));
   }
 }
@@ -69,8 +70,9 @@ void number_named_hosts(Workload& workload, const Platform& platform)
       job.fields = job.fields.with("hosts", fmt::to_string(fmt::join(names.listed(job.fields["hosts"]), " ")));
     } catch (const InputError& error) {
       // Many traces say where their jobs ran, on a machine whose names the platform does not have.
-      workload.warnings.push_back({"input-ignored", "job {job:'} and those after it are not pinned to their {what}: {reason}",
-                                   job.id, "hosts", error.what()});
+      workload.warnings.push_back({"input-ignored",
+                                   "job {job:'} and those after it are not pinned to their {what}: {reason}", job.id,
+                                   "hosts", error.what()});
       return;
     }
   }
@@ -117,8 +119,8 @@ void match_node_requests(Workload& workload, const Platform& platform)
       types.offered.insert(type);
   }
   check_requests(workload, constraints, [&](Label asked) {
-    return std::ranges::any_of(platform.clusters,
-                               [&](const Cluster& cluster) { return meets_constraint(cluster.features, asked.text()); });
+    return std::ranges::any_of(
+        platform.clusters, [&](const Cluster& cluster) { return meets_constraint(cluster.features, asked.text()); });
   });
   check_requests(workload, types, [&](Label asked) { return types.offered.contains(asked); });
   const auto is_mixed = [](const Cluster& cluster) { return cluster.gpu_types.size() > 1; };

@@ -16,7 +16,8 @@ private:
   void find_fields(const Fields& fields);
 
   const Fields::Name* names_ = nullptr;
-  std::array<std::string_view, 4> found_; ///< The names of the constraint, the reservation, the type and a list with it.
+  std::array<std::string_view, 4>
+      found_; ///< The names of the constraint, the reservation, the type and a list with it.
 };
 
 /// Drops the constraints and types of GPU of which the platform says nothing, gives numbers to the nodes that jobs are

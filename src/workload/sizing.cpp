@@ -129,8 +129,9 @@ void resolve_sizes(Workload& workload, const Platform& platform, const Site& sit
   workload.cores_per_node = cores;
   if (most->cores == 1)
     return;
-  const std::string source =
-      most->cores == cores ? "as on the platform" : fmt::format("or up to {} on the platform's larger nodes", most->cores);
+  const std::string source = most->cores == cores
+                                 ? "as on the platform"
+                                 : fmt::format("or up to {} on the platform's larger nodes", most->cores);
   workload.warnings.push_back(
       {"value-assumed",
        "{what:-}the trace does not say how many of its processors make a node, so {count:#job} {verb} sized at "

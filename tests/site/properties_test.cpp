@@ -89,11 +89,11 @@ std::optional<std::array<Label, 4>> counted_as(const Limit& limit, const Job& jo
 /// By brute force, apart from the engine's books.
 bool can_take(const Site& site, const Partition& partition, const Job& job)
 {
-  const bool shares = site.share_nodes && !partition.is_exclusive && job.nodes == 1 && job.cores < cores;
+  const bool shares = site.share_nodes && !partition.is_exclusive && job.cores < job.nodes * cores;
   const double size = shares ? std::max(1.0 * job.cores / cores, job.gpus / 2.0) : job.nodes;
   return job.nodes <= partition.nodes.size() && std::ranges::all_of(site.limits, [&](const Limit& limit) {
            return !counted_as(limit, job, partition.name) ||
-                  (size <= std::min(limit.max.nodes, limit.running.nodes) && job.cores <= limit.running.cores &&
+                  (job.nodes <= limit.max.nodes && size <= limit.running.nodes && job.cores <= limit.running.cores &&
                    job.gpus <= limit.running.gpus && job.memory <= limit.running.memory &&
                    (job.walltime == never || job.walltime <= limit.max_walltime));
          });

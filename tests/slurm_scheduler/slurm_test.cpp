@@ -43,10 +43,10 @@ struct Use {
 
 void check_factors(const std::vector<Account>& accounts, const char* flags, const std::vector<Use>& uses)
 {
-  schedule::slurm::ShareTree tree(accounts, settings_of({{"PriorityFlags", flags}}));
+  schedule::slurm::ShareTree tree(accounts, settings_of({{"PriorityFlags", flags}}), 0);
   tree.advance_to(0);
   for (const Use& use : uses)
-    tree.add_cores(tree.association(use.account, use.user), use.usage);
+    tree.add_billing(tree.association(use.account, use.user), use.usage);
   tree.advance_to(300);
   for (const Use& use : uses) {
     CAPTURE(use.user);
@@ -118,12 +118,12 @@ TEST_CASE("fair share")
   }
   SECTION("usage halves in a half-life, and is seen only at the ticks")
   {
-    schedule::slurm::ShareTree tree({},
-                                    settings_of({{"PriorityFlags", "NO_FAIR_TREE"}, {"PriorityDecayHalfLife", "10"}}));
+    schedule::slurm::ShareTree tree(
+        {}, settings_of({{"PriorityFlags", "NO_FAIR_TREE"}, {"PriorityDecayHalfLife", "10"}}), 0);
     const std::array users{tree.association("", "early"), tree.association("", "late")};
     for (const auto& [time, user, cores] : {std::array{10, 0, 1}, {20, 0, -1}, {610, 1, 1}, {620, 1, -1}}) {
       tree.advance_to(time);
-      tree.add_cores(users.at(user), cores);
+      tree.add_billing(users.at(user), cores);
     }
     CHECK(tree.factor(users[1]) == 1);
     tree.advance_to(3000);

@@ -17,7 +17,8 @@ constexpr int searches_before_sum = 4;
 Availability::Place Availability::place_of(Seconds time) const
 {
   time = std::max(time, blocks_.front().steps.front().time);
-  const auto block = std::ranges::upper_bound(blocks_, time, {}, [](const Block& one) { return one.steps.front().time; }) - 1;
+  const auto block =
+      std::ranges::upper_bound(blocks_, time, {}, [](const Block& one) { return one.steps.front().time; }) - 1;
   const auto step = std::ranges::upper_bound(block->steps, time, {}, &Step::time) - 1;
   return {static_cast<std::size_t>(block - blocks_.begin()), static_cast<std::size_t>(step - block->steps.begin())};
 }
@@ -85,7 +86,9 @@ Seconds Availability::earliest(std::int64_t nodes, Seconds duration, Seconds hel
       end = held_from;
       // Only a gap that goes on into the next block is then left.
       if (std::exchange(may_skip, false) && !block.may_have_gap(nodes, duration))
-        step = std::find_if(block.steps.rbegin(), block.steps.rend(), [&](const Step& one) { return one.free < nodes; }).base() - 1;
+        step = std::find_if(block.steps.rbegin(), block.steps.rend(), [&](const Step& one) { return one.free < nodes; })
+                   .base() -
+               1;
     }
   }
   return std::min(start, held_from);
@@ -99,9 +102,11 @@ void Availability::change(Slot slot, std::int64_t by)
   split_at(start);
   split_at(slot.end);
   const Place first = place_of(start);
-  for (std::size_t number = first.block; number < blocks_.size() && blocks_[number].steps.front().time < slot.end; ++number) {
+  for (std::size_t number = first.block; number < blocks_.size() && blocks_[number].steps.front().time < slot.end;
+       ++number) {
     std::vector<Step>& steps = blocks_[number].steps;
-    for (std::size_t step = number == first.block ? first.step : 0; step < steps.size() && steps[step].time < slot.end; ++step)
+    for (std::size_t step = number == first.block ? first.step : 0; step < steps.size() && steps[step].time < slot.end;
+         ++step)
       steps[step].free += by;
     blocks_[number].searches = 0;
   }
@@ -129,19 +134,21 @@ void Availability::merge_at(Seconds time)
 {
   const auto [number, step] = place_of(time);
   std::vector<Step>& steps = blocks_[number].steps;
-  if ((number == 0 && step == 0) || (step > 0 ? steps[step - 1] : blocks_[number - 1].steps.back()).free != steps[step].free)
+  if ((number == 0 && step == 0) ||
+      (step > 0 ? steps[step - 1] : blocks_[number - 1].steps.back()).free != steps[step].free)
     return;
   steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(step));
   blocks_[number].searches = 0;
-  if (number == 0 || steps.size() > most_steps_in_block / 4 || (!steps.empty() && blocks_[number - 1].steps.size() > most_steps_in_block / 2))
+  if (number == 0 || steps.size() > most_steps_in_block / 4 ||
+      (!steps.empty() && blocks_[number - 1].steps.size() > most_steps_in_block / 2))
     return;
   std::ranges::copy(steps, std::back_inserter(blocks_[number - 1].steps));
   blocks_[number - 1].searches = 0;
   blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(number));
 }
 
-std::vector<Availability::Slot> closed_slots(Seconds now, const NodeSet& among, const NodeSet& down, std::span<const Outage> windows,
-                                             std::int64_t parts_per_node)
+std::vector<Availability::Slot> closed_slots(Seconds now, const NodeSet& among, const NodeSet& down,
+                                             std::span<const Outage> windows, std::int64_t parts_per_node)
 {
   std::vector<Availability::Slot> slots;
   std::vector<const Outage*> open;

@@ -58,7 +58,7 @@ private:
 };
 
 /// The parts of the nodes `among` that are out of service from now on. Windows may overlap in time and in nodes.
-std::vector<Availability::Slot> closed_slots(Seconds now, const NodeSet& among, const NodeSet& down, std::span<const Outage> windows,
-                                             std::int64_t parts_per_node);
+std::vector<Availability::Slot> closed_slots(Seconds now, const NodeSet& among, const NodeSet& down,
+                                             std::span<const Outage> windows, std::int64_t parts_per_node);
 
 } // namespace clustersim::schedule

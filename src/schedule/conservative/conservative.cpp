@@ -253,8 +253,8 @@ bool Conservative::start_due_jobs(SchedulerView& view)
   return queue().size() < waiting || any_put_off;
 }
 
-/// There are enough nodes for the due jobs of the blocked one's partition, but not of those that outages leave alone for
-/// long enough. Each moves to when it is expected to fit, so that it does not keep others from the nodes meanwhile.
+/// There are enough nodes for the due jobs of the blocked one's partition, but not of those that outages leave alone
+/// for long enough. Each moves to when it is expected to fit, so that it does not keep others from the nodes meanwhile.
 bool Conservative::put_off(SchedulerView& view, JobIndex blocked, std::vector<JobIndex> due)
 {
   std::erase_if(due, [&](JobIndex job) {
@@ -262,7 +262,8 @@ bool Conservative::put_off(SchedulerView& view, JobIndex blocked, std::vector<Jo
   });
   const Seconds first_fits = view.reserve(blocked).until;
   const auto meets_outage = [&](JobIndex job) {
-    return !view.down_nodes().empty() || !view.closed_nodes(job, view.now(), instant_after(first_fits, view.estimate(job))).empty();
+    return !view.down_nodes().empty() ||
+           !view.closed_nodes(job, view.now(), instant_after(first_fits, view.estimate(job))).empty();
   };
   if (!meets_outage(blocked) && std::ranges::none_of(due, meets_outage))
     return false;

@@ -54,7 +54,8 @@ void CountPlan::advance_to(Seconds now)
     pool.free.advance_to(now);
 }
 
-Seconds CountPlan::earliest(std::size_t pool, std::int64_t parts, Seconds duration, Seconds held_from, Seconds from) const
+Seconds CountPlan::earliest(std::size_t pool, std::int64_t parts, Seconds duration, Seconds held_from,
+                            Seconds from) const
 {
   const std::vector<std::size_t>& all = pools_[pool].counted_in;
   for (std::size_t next = 0, agreed = 0; agreed < all.size() && from < held_from; next = (next + 1) % all.size()) {
@@ -77,7 +78,8 @@ void CountPlan::change(const NodeSet& nodes, Slot slot, int sign)
   const NodeSet up = without(nodes, down_);
   const std::int64_t on_each = sign * slot.nodes / nodes.size();
   for (Pool& pool : pools_)
-    pool.free.take({slot.start, slot.end, on_each * (pools_.size() > 1 ? intersection(up, pool.nodes).size() : up.size())});
+    pool.free.take(
+        {slot.start, slot.end, on_each * (pools_.size() > 1 ? intersection(up, pool.nodes).size() : up.size())});
 }
 
 } // namespace clustersim::schedule

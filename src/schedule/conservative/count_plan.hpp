@@ -4,8 +4,8 @@
 
 namespace clustersim::schedule {
 
-/// How many nodes, or equal parts of nodes, a plan leaves free in each pool. A pool is a set of nodes that some jobs are
-/// kept to, and the first is the machine. A job that is planned in one counts in those that contain it too.
+/// How many nodes, or equal parts of nodes, a plan leaves free in each pool. A pool is a set of nodes that some jobs
+/// are kept to, and the first is the machine. A job that is planned in one counts in those that contain it too.
 class CountPlan {
 public:
   using Slot = Availability::Slot;

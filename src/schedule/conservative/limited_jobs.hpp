@@ -20,7 +20,8 @@ public:
   bool add(const JobRequest& request, const JobClass& kind, const QueuedJob& job)
   {
     const auto group =
-        groups_.try_emplace({kind.limits, kind.shape, kind.amount, request.walltime, job.estimate, request.priority}).first;
+        groups_.try_emplace({kind.limits, kind.shape, kind.amount, request.walltime, job.estimate, request.priority})
+            .first;
     places_.insert(job.job, {group, job.arrival});
     const bool goes_aside = !group->second.aside.empty();
     (goes_aside ? group->second.aside : group->second.queued).emplace(job.arrival, job);

@@ -29,10 +29,14 @@ Plan::Plan(const SchedulerView& view, bool only_counts)
 bool Plan::follow(const SchedulerView& view, bool only_counts)
 {
   std::span<const Outage> maintenance = view.maintenance();
-  const auto near = std::ranges::upper_bound(maintenance, view.now() + 2 * longest_, {}, &Outage::begin) - maintenance.begin();
-  const bool is_current = maintenance_.size() >= std::min(std::max<std::size_t>(near, windows_ahead / 2), maintenance.size()) &&
-                          maintenance_.size() <= maintenance.size() && std::ranges::equal(maintenance_, maintenance.first(maintenance_.size()));
-  if (is_current && !(node_plan_ && only_counts) && view.down_nodes() == down_ && std::ranges::equal(view.reserved_periods(), reserved_)) {
+  const auto near =
+      std::ranges::upper_bound(maintenance, view.now() + 2 * longest_, {}, &Outage::begin) - maintenance.begin();
+  const bool is_current =
+      maintenance_.size() >= std::min(std::max<std::size_t>(near, windows_ahead / 2), maintenance.size()) &&
+      maintenance_.size() <= maintenance.size() &&
+      std::ranges::equal(maintenance_, maintenance.first(maintenance_.size()));
+  if (is_current && !(node_plan_ && only_counts) && view.down_nodes() == down_ &&
+      std::ranges::equal(view.reserved_periods(), reserved_)) {
     if (node_plan_)
       node_plan_->advance_to(view.now());
     else
@@ -96,7 +100,8 @@ std::int64_t Plan::parts_of(const SchedulerView& view, JobIndex job) const
 void Plan::add_running(const SchedulerView& view, JobIndex job, Seconds duration)
 {
   const JobResult& status = view.status(job);
-  Booking& held = running_[job] = {{status.start, instant_after(status.start, duration), parts_of(view, job)}, duration, status.allocation};
+  Booking& held = running_[job] = {
+      {status.start, instant_after(status.start, duration), parts_of(view, job)}, duration, status.allocation};
   // While it runs in an advance reservation, its nodes are out of the plan already.
   for (const Outage& period : view.reserved_periods())
     if (period.begin <= status.start && overlap(period.nodes, held.nodes))
@@ -126,7 +131,8 @@ void Plan::place(SchedulerView& view, JobIndex job, Booking& booking)
     std::optional<Booking> best;
     for (const Label partition : view.partitions(job)) {
       view.try_partition(job, partition);
-      Booking here = earliest_booking(view, job, {.duration = booking.duration, .partition = partition, .not_before = booking.not_before});
+      Booking here = earliest_booking(
+          view, job, {.duration = booking.duration, .partition = partition, .not_before = booking.not_before});
       if (!best || here.slot.start < best->slot.start)
         best = std::move(here);
     }
@@ -140,7 +146,8 @@ Plan::Booking Plan::earliest_booking(const SchedulerView& view, JobIndex job, Bo
 {
   booking.slot.nodes = parts_of(view, job);
   if (node_plan_) {
-    std::tie(booking.slot.start, booking.nodes) = node_plan_->earliest(view.suitable_nodes(job), view.status(job).nodes, booking.duration);
+    std::tie(booking.slot.start, booking.nodes) =
+        node_plan_->earliest(view.suitable_nodes(job), view.status(job).nodes, booking.duration);
   } else {
     if (has_pools_) {
       const NodeSet suitable = view.suitable_nodes(job);
@@ -166,8 +173,8 @@ Seconds Plan::clear_from(const SchedulerView& view, JobIndex job, Seconds time) 
   return time;
 }
 
-/// Counts alone would promise a time at which the job cannot start even on an empty machine, and keep all others waiting
-/// behind it.
+/// Counts alone would promise a time at which the job cannot start even on an empty machine, and keep all others
+/// waiting behind it.
 Seconds Plan::earliest_count(const SchedulerView& view, JobIndex job, Booking& booking, Seconds held_from) const
 {
   const auto by_count = [&](Seconds from) {

@@ -9,8 +9,8 @@
 
 namespace clustersim::schedule {
 
-/// When the running jobs end and the waiting ones start. Where nodes differ it plans particular nodes, unless it is told
-/// to count only; otherwise it counts them.
+/// When the running jobs end and the waiting ones start. Where nodes differ it plans particular nodes, unless it is
+/// told to count only; otherwise it counts them.
 class Plan {
 public:
   struct Booking {

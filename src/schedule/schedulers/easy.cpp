@@ -34,12 +34,14 @@ private:
     const int free = view.free_nodes().size();
     const auto shadow = calendar_.shadow(view.now(), static_cast<int>(heads().front().nodes) - free);
     Hole hole{view.now(), shadow.time, 1.0 * free, 1.0 * shadow.extra_nodes};
-    fill(view, [&](std::size_t /*queue*/) { return hole; }, [&](const QueuedJob& job) {
-      start(view, job.job);
-      hole.nodes -= job.nodes;
-      if (!hole.ends_in_time(job.estimate))
-        hole.extra_nodes -= job.nodes;
-    });
+    fill(
+        view, [&](std::size_t /*queue*/) { return hole; },
+        [&](const QueuedJob& job) {
+          start(view, job.job);
+          hole.nodes -= job.nodes;
+          if (!hole.ends_in_time(job.estimate))
+            hole.extra_nodes -= job.nodes;
+        });
   }
 
   void decide_with_reservations(SchedulerView& view)
@@ -91,7 +93,8 @@ private:
   std::vector<QueuedJob> jobs_behind_heads(const SchedulerView& view)
   {
     std::vector<QueuedJob> jobs = queue().first(view, depth_ + heads().size());
-    std::erase_if(jobs, [&](const QueuedJob& job) { return std::ranges::count(heads(), job.job, &QueuedJob::job) > 0; });
+    std::erase_if(jobs,
+                  [&](const QueuedJob& job) { return std::ranges::count(heads(), job.job, &QueuedJob::job) > 0; });
     jobs.resize(std::min(jobs.size(), depth_));
     if (shortest_first_)
       std::ranges::sort(jobs, {}, [](const QueuedJob& job) { return std::pair(job.estimate, job.arrival); });

@@ -130,7 +130,9 @@ private:
     std::map<int, Tenants> shared;
     for (const JobIndex job : view.running())
       Allocation{view.status(job).allocation, {view.parts(job).begin(), view.parts(job).end()}}.for_each_part(
-          [&](int node, const NodePart& part) { shared[node] = {shared[node].jobs + 1, shared[node].gpus + part.gpus}; });
+          [&](int node, const NodePart& part) {
+            shared[node] = {shared[node].jobs + 1, shared[node].gpus + part.gpus};
+          });
     std::erase_if(shared, [](const auto& node) { return node.second.jobs >= jobs_per_node; });
     int most_free = view.free_nodes().empty() ? 0 : most_gpus_;
     for (const auto& [node, tenants] : shared)

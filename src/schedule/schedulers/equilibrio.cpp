@@ -31,16 +31,20 @@ public:
 
   void schedule(SchedulerView& view) override
   {
-    std::erase_if(chosen_, [&](const Waiting& job) { return !view.queue().contains(job.job) || view.is_at_limit(job.job); });
+    std::erase_if(chosen_,
+                  [&](const Waiting& job) { return !view.queue().contains(job.job) || view.is_at_limit(job.job); });
     for (const Waiting job : std::exchange(chosen_, {}))
       choose(view, job);
     while (view.room() > 0) {
       std::vector<Waiting> jobs = queues_.oldest(view, window_);
-      const auto is_blocked = [&](const Waiting& job) { return std::ranges::count(chosen_, job.queue, &Waiting::queue) > 0; };
+      const auto is_blocked = [&](const Waiting& job) {
+        return std::ranges::count(chosen_, job.queue, &Waiting::queue) > 0;
+      };
       if (!std::ranges::all_of(jobs, is_blocked))
         std::erase_if(jobs, is_blocked);
       else
-        std::erase_if(jobs, [&](const Waiting& job) { return view.status(job.job).size() > view.room() || !view.fits(job.job); });
+        std::erase_if(
+            jobs, [&](const Waiting& job) { return view.status(job.job).size() > view.room() || !view.fits(job.job); });
       if (jobs.empty())
         break;
       choose(view, best(view, jobs));

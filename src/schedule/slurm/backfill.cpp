@@ -89,7 +89,9 @@ public:
     passes.reserve(jobs.size());
     for (const Entry& entry : jobs) {
       const std::size_t region = forecasts_.region_of(*entry.group);
-      passes.push_back(&regions.try_emplace(region, view_, settings_, forecasts_, forecasts_.regions()[region], best_fit, guard).first->second);
+      passes.push_back(
+          &regions.try_emplace(region, view_, settings_, forecasts_, forecasts_.regions()[region], best_fit, guard)
+               .first->second);
       passes.back()->add(entry);
     }
     for (std::size_t next = 0; next < jobs.size(); ++next) {

@@ -7,8 +7,13 @@
 
 namespace clustersim::schedule::slurm {
 
-Forecasts::Forecasts(const SchedulerView& view, const site::SlurmSettings& settings, const site::PreemptionRules& preemption)
-    : settings_(settings), preemption_(preemption), clusters_(view.platform()), shares_nodes_(view.constraints().sharing), sizes_change_(view.constraints().gpu_choice)
+Forecasts::Forecasts(const SchedulerView& view, const site::SlurmSettings& settings,
+                     const site::PreemptionRules& preemption)
+    : settings_(settings),
+      preemption_(preemption),
+      clusters_(view.platform()),
+      shares_nodes_(view.constraints().sharing),
+      sizes_change_(view.constraints().gpu_choice)
 {
   const std::vector<NodeSet> partitions = nodes_of_partitions(view);
   std::vector<NodeSet> joined;
@@ -25,7 +30,8 @@ Forecasts::Forecasts(const SchedulerView& view, const site::SlurmSettings& setti
     regions_.push_back({first_of(nodes), nodes.ranges().back().last - first_of(nodes) + 1});
   for (const NodeSet& nodes : partitions)
     region_numbers_.push_back(
-        std::ranges::find_if(joined, [&](const NodeSet& all) { return all.contains(first_of(nodes)); }) - joined.begin());
+        std::ranges::find_if(joined, [&](const NodeSet& all) { return all.contains(first_of(nodes)); }) -
+        joined.begin());
 }
 
 /// The view shows where jobs are now, so all leave before any comes.
@@ -49,7 +55,8 @@ void Forecasts::catch_up(const SchedulerView& view)
       continue;
     const JobResult& status = view.status(job);
     const auto parts = view.parts(job);
-    running_.insert(job, {instant_after(status.start, view.estimate(job)), {status.allocation, {parts.begin(), parts.end()}}});
+    running_.insert(
+        job, {instant_after(status.start, view.estimate(job)), {status.allocation, {parts.begin(), parts.end()}}});
     for (auto& [key, forecast] : forecasts_)
       add_to(forecast, view, job);
   }
@@ -59,7 +66,8 @@ void Forecasts::add_to(Forecast& forecast, const SchedulerView& view, JobIndex j
 {
   const JobRequest& request = view.job(job);
   if (overlap(running_[job].allocation.nodes, forecast.nodes) &&
-      (!preemption_.any() || preemption_.terms(forecast.standing, {request.partition, request.qos}).mode == Preemptible::Mode::off))
+      (!preemption_.any() ||
+       preemption_.terms(forecast.standing, {request.partition, request.qos}).mode == Preemptible::Mode::off))
     forecast.releases.add(job);
 }
 
@@ -68,7 +76,8 @@ Releases& Forecasts::releases(const SchedulerView& view, const Group& group)
   const Key key = key_of(group);
   auto found = forecasts_.find(key);
   if (found == forecasts_.end()) {
-    const Forecast empty{*group.nodes, {group.partition, key.second}, {regions_[region_of(group)], shares_nodes_, running_}};
+    const Forecast empty{
+        *group.nodes, {group.partition, key.second}, {regions_[region_of(group)], shares_nodes_, running_}};
     found = forecasts_.emplace(key, empty).first;
     for (const JobIndex job : view.running())
       add_to(found->second, view, job);
@@ -93,7 +102,13 @@ NodeNeed Forecasts::find_need(const SchedulerView& view, JobIndex job, const Gro
   const NodeSet suitable = view.suitable_nodes(job);
   const JobClass kind = view.classify(job);
   const std::size_t likeness = likenesses_.try_emplace({kind.shape, key_of(group)}, likenesses_.size()).first->second;
-  NodeNeed need{group.partition_number, view.job(job).nodes, view.estimate(job), kind, likeness, NodeMask(regions_[region_of(group)]), {}};
+  NodeNeed need{group.partition_number,
+                view.job(job).nodes,
+                view.estimate(job),
+                kind,
+                likeness,
+                NodeMask(regions_[region_of(group)]),
+                {}};
   need.suitable.add(suitable);
   if (!shares_nodes_)
     return need;

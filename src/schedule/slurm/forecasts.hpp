@@ -38,7 +38,10 @@ private:
   };
 
   NodeNeed find_need(const SchedulerView& view, JobIndex job, const Group& group);
-  Key key_of(const Group& group) const { return {group.partition_number, preemption_.height(group.qos) > 0 ? group.qos : Label()}; }
+  Key key_of(const Group& group) const
+  {
+    return {group.partition_number, preemption_.height(group.qos) > 0 ? group.qos : Label()};
+  }
   void add_to(Forecast& forecast, const SchedulerView& view, JobIndex job) const;
 
   const site::SlurmSettings& settings_;

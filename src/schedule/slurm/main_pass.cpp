@@ -12,8 +12,12 @@ using MainPassGroup = RankedQueue::Group;
 class MainPass {
 public:
   MainPass(SchedulerView& view, const site::SlurmSettings& settings, RankedQueue& queue)
-      : view_(view), settings_(settings), queue_(queue), open_(NodeSet::range(0, view.platform().node_count() - 1)),
-        unseen_(queue.waiting_by_partition()), guard_(view)
+      : view_(view),
+        settings_(settings),
+        queue_(queue),
+        open_(NodeSet::range(0, view.platform().node_count() - 1)),
+        unseen_(queue.waiting_by_partition()),
+        guard_(view)
   {
   }
 
@@ -26,7 +30,8 @@ public:
         return true;
       if (settings_.partition_depth > 0)
         return tried_[group.partition] >= settings_.partition_depth;
-      return is_full && (is_closed(group) || (jobs.size > view_.room() && !may_hold_nodes(view_, settings_, jobs.since, priority)));
+      return is_full && (is_closed(group) ||
+                         (jobs.size > view_.room() && !may_hold_nodes(view_, settings_, jobs.since, priority)));
     };
     RankedQueue::Walk walk(queue_);
     for (std::size_t depth = 0; (is_full || static_cast<double>(depth) <= settings_.queue_depth) && goes_on();
@@ -37,7 +42,8 @@ public:
       const MainPassGroup& group = *entry->group;
       if (settings_.partition_depth > 0)
         ++tried_[group.partition];
-      const bool starts = !is_closed(group) && (!turn_to(view_, *entry) || (!view_.is_at_limit(entry->job) && start_or_close(*entry)));
+      const bool starts =
+          !is_closed(group) && (!turn_to(view_, *entry) || (!view_.is_at_limit(entry->job) && start_or_close(*entry)));
       if (!starts && entry->summary.array > 0)
         failed_arrays_.emplace(entry->summary.array, group.partition_number);
       if (const auto left = unseen_.find(group.partition_number); left != unseen_.end() && --left->second == 0)
@@ -74,7 +80,9 @@ private:
       closed_reservations_.push_back(entry.group->reservation);
       return false;
     }
-    if (guard_.is_free() && intersection(without(view_.suitable_nodes(job), kept), intersection(open_, view_.free_nodes())).size() >= wanted)
+    if (guard_.is_free() &&
+        intersection(without(view_.suitable_nodes(job), kept), intersection(open_, view_.free_nodes())).size() >=
+            wanted)
       guard_.protect(job);
     open_.remove(*entry.group->nodes);
     std::erase_if(unseen_, [&](const auto& left) { return !overlap(open_, queue_.partitions()[left.first]); });

@@ -29,7 +29,8 @@ inline bool has_reached(double count, double limit)
 /// Starts the job on some of these nodes, at the cost of others if its group may pre-empt.
 inline bool try_start(SchedulerView& view, const RankedQueue::Entry& entry, const NodeSet& nodes)
 {
-  return entry.group->may_preempt ? view.start_by_preempting(entry.job, nodes) == view.now() : view.start_within(entry.job, nodes);
+  return entry.group->may_preempt ? view.start_by_preempting(entry.job, nodes) == view.now()
+                                  : view.start_within(entry.job, nodes);
 }
 
 /// Slurm knows of no power cap. The first job of a pass that has its nodes and lacks something else gets the view's

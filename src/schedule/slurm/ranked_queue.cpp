@@ -22,7 +22,9 @@ void sum_up(std::vector<Summary>& tree, std::size_t index)
   const Summary& right = tree[2 * index + 1];
   tree[index] = {std::max(left.fixed_terms, right.fixed_terms), std::min(left.since, right.since),
                  std::min(left.arrival, right.arrival), std::min(left.size, right.size),
-                 is_empty(left) ? right.array : is_empty(right) || left.array == right.array ? left.array : 0};
+                 is_empty(left)                                 ? right.array
+                 : is_empty(right) || left.array == right.array ? left.array
+                                                                : 0};
 }
 
 template <class Key>
@@ -37,7 +39,8 @@ void count_down(std::map<Key, std::size_t>& counts, Key key)
 std::vector<NodeSet> nodes_of_partitions(const SchedulerView& view)
 {
   const std::vector<Partition>& partitions = view.site().partitions;
-  std::vector<NodeSet> all(std::max<std::size_t>(partitions.size(), 1), NodeSet::range(0, view.platform().node_count() - 1));
+  std::vector<NodeSet> all(std::max<std::size_t>(partitions.size(), 1),
+                           NodeSet::range(0, view.platform().node_count() - 1));
   for (std::size_t number = 0; number < partitions.size(); ++number)
     if (!partitions[number].nodes.empty())
       all[number] = partitions[number].nodes;
@@ -51,7 +54,8 @@ bool RankedQueue::Branch::operator<(const Branch& other) const
   return other.arrival != arrival ? other.arrival < arrival : other.group->partition_number < group->partition_number;
 }
 
-RankedQueue::RankedQueue(const SchedulerView& view, const site::SlurmSettings& settings, const site::PreemptionRules& preemption)
+RankedQueue::RankedQueue(const SchedulerView& view, const site::SlurmSettings& settings,
+                         const site::PreemptionRules& preemption)
     : settings_(settings),
       preemption_(preemption),
       priority_(settings, view.platform(), view.site()),
@@ -95,7 +99,9 @@ void RankedQueue::note_waiting(SchedulerView& view, JobEvent event)
   const JobIndex job = event.job;
   const JobRequest& request = view.job(job);
   if (!records_.contains(job)) {
-    records_.insert(job, {view.now(), {request.submit - request.held, job}, array_number(request),
+    records_.insert(job, {view.now(),
+                          {request.submit - request.held, job},
+                          array_number(request),
                           shares_.association(request.account, request.user)});
   } else if (!event.keeps_place) {
     // It is submitted anew, and eligible a second after its old credential has expired (`batch_requeue_fini`).
@@ -111,8 +117,8 @@ void RankedQueue::note_waiting(SchedulerView& view, JobEvent event)
 RankedQueue::Group& RankedQueue::group_of(const SchedulerView& view, JobIndex index)
 {
   const JobRequest& job = view.job(index);
-  const bool is_reserved =
-      !job.reservation.empty() && std::ranges::count(view.site().reservations, job.reservation, &AdvanceReservation::name) > 0;
+  const bool is_reserved = !job.reservation.empty() &&
+                           std::ranges::count(view.site().reservations, job.reservation, &AdvanceReservation::name) > 0;
   const Label reservation = is_reserved ? job.reservation : Label();
   const std::size_t limits = view.site().limits.empty() ? 0 : view.classify(index).limits;
   const GroupKey key{job.user, job.account, job.partition, job.qos, reservation, limits};

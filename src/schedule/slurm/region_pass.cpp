@@ -42,7 +42,8 @@ void RegionPass::note_start(const NodeNeed& need, Seconds length, Seconds time)
   searches.push_back({need.kind.amount, length, time});
 }
 
-void RegionPass::find_room(Releases& releases, std::size_t step, JobIndex job, const NodeNeed& need, Seconds time, NodeMask& nodes) const
+void RegionPass::find_room(Releases& releases, std::size_t step, JobIndex job, const NodeNeed& need, Seconds time,
+                           NodeMask& nodes) const
 {
   releases.find_room(step, need, nodes);
   if (!has_outages_)
@@ -74,7 +75,8 @@ RegionPass::Outcome RegionPass::start_or_book(const Entry& entry, bool may_book)
   const JobIndex job = entry.job;
   const NodeNeed& need = forecasts_.need(view_, job, *entry.group);
   if (entry.summary.size <= view_.room() && find_nodes_now(entry, need, nodes_) &&
-      (!need.kind.is_flexible || entry.group->may_preempt || view_.fits(job)) && try_start(view_, entry, nodes_.nodes())) {
+      (!need.kind.is_flexible || entry.group->may_preempt || view_.fits(job)) &&
+      try_start(view_, entry, nodes_.nodes())) {
     forecasts_.catch_up(view_);
     is_hope_known_ = false;
     if (entry.group->may_preempt) // Its victims may have left more than it took.

@@ -13,16 +13,23 @@ public:
 
   RegionPass(SchedulerView& view, const site::SlurmSettings& settings, Forecasts& forecasts, Region region,
              Placement& best_fit, PowerGuard& guard)
-      : view_(view), settings_(settings), forecasts_(forecasts), region_(region), best_fit_(best_fit), guard_(guard),
-        now_(view.now()), has_outages_(view.constraints().outages), bookings_(region, settings.bf_resolution)
+      : view_(view),
+        settings_(settings),
+        forecasts_(forecasts),
+        region_(region),
+        best_fit_(best_fit),
+        guard_(guard),
+        now_(view.now()),
+        has_outages_(view.constraints().outages),
+        bookings_(region, settings.bf_resolution)
   {
   }
 
   /// Before the first is tried, and in order. The entry must outlive this object.
   void add(const Entry& entry) { jobs_.push_back(&entry); }
   void pass_on() { ++next_; }
-  /// Whether the next job, or one behind it, could start now. Bookings last for one pass, so without such a job they have
-  /// no effect.
+  /// Whether the next job, or one behind it, could start now. Bookings last for one pass, so without such a job they
+  /// have no effect.
   bool has_hope();
   /// For a job that the view sees in the entry's partition.
   Outcome start_or_book(const Entry& entry, bool may_book);
@@ -39,7 +46,8 @@ private:
   void note_start(const NodeNeed& need, Seconds length, Seconds time);
   /// Sets `nodes` to all on which it could start now, and returns whether they are enough.
   bool find_nodes_now(const Entry& entry, const NodeNeed& need, NodeMask& nodes);
-  void find_room(Releases& releases, std::size_t step, JobIndex job, const NodeNeed& need, Seconds time, NodeMask& nodes) const;
+  void find_room(Releases& releases, std::size_t step, JobIndex job, const NodeNeed& need, Seconds time,
+                 NodeMask& nodes) const;
   /// Leaves in `nodes_` all that it could have then; `never` if that is not within the window.
   Seconds earliest(const Entry& entry, const NodeNeed& need);
   NodeMask choose(JobIndex job, int count) const;

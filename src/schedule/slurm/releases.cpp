@@ -10,7 +10,8 @@ namespace {
 constexpr JobIndex last_job = ~JobIndex{0};
 
 /// Which of 64 nodes hold no more than `most`. Written so that the compiler compares many at once.
-NodeMask::Word lightly_loaded(const std::int32_t* cores, const std::int32_t* gpus, const std::int32_t* memory, Load most)
+NodeMask::Word lightly_loaded(const std::int32_t* cores, const std::int32_t* gpus, const std::int32_t* memory,
+                              Load most)
 {
   static_assert(std::endian::native == std::endian::little);
   std::array<std::uint8_t, 64> fits{};

@@ -15,8 +15,8 @@ struct RunningJob {
 };
 
 /// What the nodes of a partition have free as the running jobs reach their time limits. Like Slurm, it takes jobs that
-/// end close to each other to end together, and "close" grows with the distance. That leaves few steps however many jobs
-/// run. The steps are kept from pass to pass, so each job is moved once for each.
+/// end close to each other to end together, and "close" grows with the distance. That leaves few steps however many
+/// jobs run. The steps are kept from pass to pass, so each job is moved once for each.
 class Releases {
 public:
   /// `running` must outlive this object, and have every job that is added.

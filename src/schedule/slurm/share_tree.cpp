@@ -10,7 +10,12 @@
 namespace clustersim::schedule::slurm {
 
 ShareTree::ShareTree(const std::vector<Account>& accounts, const site::SlurmSettings& settings, Seconds start)
-    : settings_(settings), members_(1), accounts_{{Label(), 0}}, origin_(last_tick(start, settings.calc_period)), now_(start), tick_(origin_)
+    : settings_(settings),
+      members_(1),
+      accounts_{{Label(), 0}},
+      origin_(last_tick(start, settings.calc_period)),
+      now_(start),
+      tick_(origin_)
 {
   members_.front().children = std::make_unique<Siblings>();
   std::map<Label, const Account*> unplaced;
@@ -157,7 +162,9 @@ double ShareTree::factor(std::size_t association)
 
 double ShareTree::key_offset(const Member& account)
 {
-  return account.log_usage > -never && account.children_shares > 0 ? account.log_usage - std::log2(account.children_shares) : 0;
+  return account.log_usage > -never && account.children_shares > 0
+             ? account.log_usage - std::log2(account.children_shares)
+             : 0;
 }
 
 /// Depth first, the sibling with the most shares for its usage first, and a user's factor is their place from the end.

@@ -66,7 +66,7 @@ private:
   std::map<Label, std::size_t> accounts_;
   std::map<std::pair<std::size_t, Label>, std::size_t> users_; ///< By account and name.
   std::map<Label, std::size_t> first_accounts_;                ///< By user.
-  std::vector<std::size_t> active_; ///< Those whose keys may be out of date.
+  std::vector<std::size_t> active_;                            ///< Those whose keys may be out of date.
   Seconds origin_;
   Seconds now_;
   Seconds tick_;

@@ -46,7 +46,8 @@ private:
     void operator()(Node node, ConstNode none) const
     {
       const auto below = [&](ConstNode child) { return child != none ? child.get_metadata() : 0; };
-      const_cast<std::size_t&>(node.get_metadata()) = (*node)->users + below(node.get_l_child()) + below(node.get_r_child());
+      const_cast<std::size_t&>(node.get_metadata()) =
+          (*node)->users + below(node.get_l_child()) + below(node.get_r_child());
     }
   };
 

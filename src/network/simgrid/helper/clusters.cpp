@@ -1,5 +1,5 @@
-#include "base/limits.hpp"
 #include "network/simgrid/helper/clusters.hpp"
+#include "base/limits.hpp"
 
 #include "base/text.hpp"
 #include "kernel/simgrid_releases.hpp"
