@@ -32,6 +32,7 @@ Command list_command();
 Command generate_command();
 Command convert_command();
 Command import_command();
+Command calibrate_command();
 Command compare_command();
 Command sweep_command();
 Command report_command();

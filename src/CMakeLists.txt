@@ -25,6 +25,7 @@ add_layer(import USES platform site LINKS ${json} PkgConfig::TinyXml)
 add_layer(train USES network LINKS Eigen3::Eigen)
 add_layer(bench USES execution fit)
 add_layer(analysis USES network LINKS ${json})
+add_layer(calibrate USES run LINKS ${json})
 add_layer(sweep USES run LINKS ${json})
 add_layer(report USES compare sweep LINKS ${json})
 
@@ -39,7 +40,7 @@ add_custom_command(OUTPUT report_page.cpp
 add_library(clustersim_tools STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
 target_include_directories(clustersim_tools PUBLIC .)
 target_link_libraries(clustersim_tools PUBLIC clustersim)
-foreach(layer compare fit import train bench analysis sweep report)
+foreach(layer compare fit import train bench analysis calibrate sweep report)
   target_link_libraries(clustersim_tools PRIVATE clustersim_${layer})
 endforeach()
 
