@@ -35,7 +35,7 @@ void check_against_easy(const std::string& name, int nodes, Options options)
 
 } // namespace
 
-// benchmarks/recorded_waits.py chose these on the first halves.
+// These policies were chosen on the first halves.
 TEST_CASE("outages and a chosen policy halve EASY's error against the recorded waits", "[data]")
 {
   check_against_easy("theta-2022.swf.gz", 4360, {.scheduler = "fcfs:order=wfp"});
