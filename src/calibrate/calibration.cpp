@@ -89,6 +89,7 @@ Addition addition_of(const std::vector<Unknown>& unknowns, const Candidate& cand
 std::vector<std::string> lines_for(const Addition& addition)
 {
   std::vector<std::string> lines;
+  lines.reserve(addition.slurm.size() + addition.limits.size() + 1);
   for (const auto& [name, value] : addition.slurm)
     lines.push_back(name + "=" + (value.is_string() ? value.get<std::string>() : value.dump()));
   for (const Json& limit : addition.limits)
@@ -131,6 +132,8 @@ Addition fit_early_part(const Replayer& early, const CalibrationOptions& options
   calibration.replays = found.evaluations;
   calibration.lost_share = lost.share;
   calibration.has_users = names_users(part.record);
+  calibration.has_one_user = calibration.has_users && std::ranges::count(part.record, part.record.front().user,
+                                                                         &RecordedJob::user) == std::ssize(part.record);
   return chosen;
 }
 

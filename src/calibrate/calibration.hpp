@@ -31,6 +31,7 @@ struct Calibration {
   std::size_t replays = 0;
   double lost_share = 0; ///< As `LostNodes::share`.
   bool has_users = false;
+  bool has_one_user = false; ///< Every early job has the same.
   Part early;
   Part later;
   /// Makes EASY's mean wait right on the early part. Empty if no job waits there under EASY.

@@ -105,6 +105,8 @@ std::string report_text(const Calibration& calibration)
                         100 * calibration.lost_share);
   if (!calibration.has_users)
     text += "The early part names no users, so fair share and limits per user were not searched.\n";
+  if (calibration.has_one_user)
+    text += "All early jobs have the same user, so outages cannot be told from held jobs, and none were inferred.\n";
   return text + score_table("Early part, fitted", calibration.early, calibration.easy_factor) +
          score_table("Later part, held out", calibration.later, calibration.easy_factor) +
          size_table(calibration.later, calibration.easy_factor) + verdict(calibration.later, calibration.easy_factor);

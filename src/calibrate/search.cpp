@@ -21,9 +21,9 @@ public:
   {
     const Candidate unset = best_;
     cost_of(unset);
-    std::vector<double> promise;
+    std::vector<double> promise(unset.size());
     for (std::size_t unknown = 0; unknown < unset.size(); ++unknown)
-      promise.push_back(vary(unset, unknown));
+      promise[unknown] = vary(unset, unknown);
     std::vector<std::size_t> order(unset.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t unknown) { return promise[unknown]; });

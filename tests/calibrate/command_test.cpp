@@ -87,6 +87,14 @@ TEST_CASE("a trace without users gets no limits per user, and says so")
   CHECK_THAT(read_file(centre / "a/site.json"), !Contains("user") && !Contains("Fairshare"));
 }
 
+TEST_CASE("a trace of one user is said to show no outages")
+{
+  const Centre centre(weekly_maintenance(), 2000, 1);
+  REQUIRE(shell(centre, "sed 's/,u[0-9]$/,u0/' t.csv > one.csv").status == 0);
+  CHECK_THAT(centre.calibrate("one.csv --out a --replays 4").out, Contains("All early jobs have the same user"));
+  CHECK(!std::filesystem::exists(centre / "a/events.csv"));
+}
+
 TEST_CASE("what cannot be calibrated gets one error, and no files")
 {
   const Centre centre({});
