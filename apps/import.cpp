@@ -8,7 +8,8 @@ namespace {
 void run_import(Settings& settings)
 {
   print(import::import_slurm(
-      {settings.text("conf"), text_if_given(settings, "qos"), text_if_given(settings, "associations")},
+      {settings.text("conf"), text_if_given(settings, "qos"), text_if_given(settings, "associations"),
+       text_if_given(settings, "reservations"), text_if_given(settings, "events")},
       settings.text("out")));
 }
 
@@ -21,6 +22,8 @@ Command import_command()
           {{"conf", "SLURM_CONF", "Slurm's configuration", "", Option::positional},
            {"qos", "FILE", "The output of 'sacctmgr --parsable2 show qos'"},
            {"associations", "FILE", "The output of 'sacctmgr --parsable2 show associations', with ParentName"},
+           {"reservations", "FILE", "The output of 'scontrol show reservation'"},
+           {"events", "FILE", "The output of 'sacctmgr --parsable2 show event', for events.csv"},
            {"out", "DIR", "The folder for platform.xml and site.json"}},
           run_import};
 }

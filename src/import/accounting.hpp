@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/bounds.hpp"
 #include "import/import.hpp"
 #include "import/machine.hpp"
 
@@ -7,23 +8,16 @@
 
 namespace clustersim::import::conf {
 
-/// What a bound counts: one job, or the running ones of everybody, of each user or of each account.
-enum class Per { job, all, user, account };
-
-/// A bound's kind. Of the records that define one kind, Slurm applies the first.
-struct Slot {
-  Per per = Per::job;
-  std::string name; ///< In the site file, such as "running_nodes".
-
-  auto operator<=>(const Slot&) const = default;
-};
-using Bounds = std::map<Slot, double>;
-
 struct Qos {
   std::string place;
   double priority = 0;
   std::set<std::string> flags; ///< In lower case.
   Bounds bounds;
+  double usage_factor = 1;
+  Setting preempts;
+  Setting preempt_mode;
+  Setting exempt_time;
+  Seconds grace_time = 0;
 };
 
 /// Of an account, or of one user in it, perhaps for one partition only.

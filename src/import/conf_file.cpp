@@ -3,6 +3,7 @@
 #include "base/limits.hpp"
 #include "io/input.hpp"
 #include "io/slurm_values.hpp"
+#include "io/time_text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -192,6 +193,16 @@ double parse_count(std::string_view text)
   return *count;
 }
 
+double parse_amount(std::string_view text)
+{
+  std::string digits(text);
+  std::ranges::replace(digits, ',', '.');
+  const auto amount = to_number(digits);
+  if (!amount || *amount < 0)
+    throw InputError("expected a number from 0, not " + quote(text));
+  return *amount;
+}
+
 Seconds parse_time_limit(std::string_view text)
 {
   if (is_unlimited(text))
@@ -202,6 +213,16 @@ Seconds parse_time_limit(std::string_view text)
   if (!time)
     throw InputError("expected MINUTES, MM:SS, HH:MM:SS, DAYS-HH[:MM[:SS]] or UNLIMITED, not " + quote(text));
   return *time > limits::time ? never : std::ceil(*time / 60) * 60;
+}
+
+Seconds parse_local_date(std::string_view text)
+{
+  const auto date = to_written_date(text);
+  if (!date || date->order_is_open || date->utc_offset || date->year < 1980)
+    throw InputError("expected a date such as 2024-02-01T08:00:00, as Slurm prints it without SLURM_TIME_FORMAT, not " +
+                     quote(text));
+  static const Timezone wall_clock("");
+  return wall_clock.unix_time(*date);
 }
 
 std::vector<std::string> items_of(std::string_view text)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/hostlist.hpp"
 #include "base/values.hpp"
 #include "import/notes.hpp"
+#include "io/hostlist.hpp"
 
 #include <clustersim/units.hpp>
 
@@ -16,6 +16,8 @@ namespace clustersim::import::conf {
 inline constexpr int most_nodes = 1'000'000;
 inline constexpr std::size_t most_policies = 1'000; ///< Partitions, or QOS.
 inline constexpr std::size_t most_associations = 500'000;
+
+using Names = std::vector<std::string>;
 
 enum class Section { global, node, partition, node_set, down_nodes };
 
@@ -63,8 +65,12 @@ auto parsed(const Setting& setting, Parser parser)
 
 /// A whole number with an optional K, M, G, T or P; `never` for UNLIMITED, INFINITE and -1.
 double parse_count(std::string_view text);
+/// A number from 0, which a spreadsheet may have given a decimal comma.
+double parse_amount(std::string_view text);
 /// A time limit, rounded up to minutes as Slurm does.
 Seconds parse_time_limit(std::string_view text);
+/// A date as Slurm prints it, in seconds from 1970 on the same wall clock.
+Seconds parse_local_date(std::string_view text);
 /// The items between commas, in lower case.
 std::vector<std::string> items_of(std::string_view text);
 

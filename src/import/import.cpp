@@ -1,9 +1,9 @@
 #include "import/import.hpp"
 
 #include "base/quantity.hpp"
-#include "import/accounting.hpp"
 #include "import/keys.hpp"
-#include "import/rules.hpp"
+#include "import/node_events.hpp"
+#include "import/site_text.hpp"
 #include "io/digest.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
@@ -13,7 +13,7 @@
 
 #include <clustersim/site.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <tinyxml2.h>
 #include <unistd.h>
@@ -70,6 +70,17 @@ std::string platform_element(const Machine& machine)
     prop("slurm_names", hosts);
     if (kind.gpus > 0)
       prop("gpus", std::to_string(kind.gpus));
+    Names types;
+    for (const auto& [type, count] : kind.gpu_types)
+      types.push_back(count == kind.gpus ? type : fmt::format("{}:{}", type, count));
+    if (!types.empty())
+      prop("gpu_types", fmt::format("{}", fmt::join(types, ",")));
+    if (!kind.features.empty())
+      prop("features", fmt::format("{}", fmt::join(kind.features, ",")));
+    if (kind.weight != 1)
+      prop("weight", std::to_string(kind.weight));
+    if (!kind.leaf_switch.empty())
+      prop("leaf_switch", kind.leaf_switch);
     if (kind.memory > 0)
       prop("memory", format_number(kind.memory / (1 << 20)) + "MiB");
     prop("cpu_typical_power", kind.gpus > 0 ? typical_with_gpus : typical_without_gpus);
@@ -138,7 +149,7 @@ struct GeneratedFile {
 void check_readable(const GeneratedFile& platform, const GeneratedFile& site)
 {
   Input xml(platform.file.string(), platform.body);
-  const int nodes = platform::parse_platform(xml).node_count();
+  const Platform nodes = platform::parse_platform(xml);
   const int memory = memfd_create("site", MFD_CLOEXEC); // The reader needs a file, and this one cannot be left behind.
   const std::string draft = fmt::format("/proc/self/fd/{}", memory);
   write_file(draft, site.body);
@@ -173,9 +184,9 @@ std::string describe(const Machine& machine)
   if (machine.groups.size() > most_rows)
     text += "  platform.xml has the rest.\n";
   text += fmt::format("Partitions: {}.\n", with_commas(machine.partitions.size()));
-  for (const auto& [line, nodes, is_exclusive] : machine.partitions)
+  for (const auto& [line, nodes, is_exclusive, is_oversubscribed] : machine.partitions)
     text += fmt::format("  {:<13} {}: {}\n", shortened(line->head->value), count_of(nodes.size(), "node"),
-                        shortened(nodes.to_string()));
+                        shortened(machine.names_of(nodes)));
   return text;
 }
 
@@ -202,25 +213,41 @@ std::string import_slurm(const SlurmFiles& files, const fs::path& folder)
   const std::vector<Setting> slurm = review_keys(conf, findings);
   const Machine machine(conf, findings);
   note_defaults(conf, slurm, findings);
-  const Accounting accounting = accounting_of(conf, files, findings);
-  const std::vector<Rule> rules = rules_of(machine, accounting, findings);
+  Centre centre{conf, machine, slurm, accounting_of(conf, files, findings)};
+  centre.rules = rules_of(machine, centre.accounting, findings);
+  centre.preemption = preemption_of(conf, machine, centre.accounting, findings);
+  if (!files.reservations.empty())
+    centre.reservations = read_reservations(files.reservations, machine, findings);
+  NodeEvents outages;
+  if (!files.events.empty())
+    outages = read_node_events(files.events, conf.global.word("ClusterName"), machine, findings);
 
   const GeneratedFile platform{folder / "platform.xml", "<!--", " -->", platform_text(machine)};
-  const GeneratedFile site{folder / "site.json", "//", "",
-                           "// From slurm.conf. Nodes have the numbers of platform.xml. See docs/site.md.\n" +
-                               site_text(machine, accounting, rules, slurm, findings)};
+  const GeneratedFile site{
+      folder / "site.json", "//", "",
+      "// From slurm.conf. Dates are in the run's --timezone. See docs/site.md.\n" + site_text(centre, findings)};
+  const GeneratedFile events{
+      folder / "events.csv", "#", "",
+      "# From slurm.conf and sacctmgr's events. Dates are in the run's --timezone. See docs/failures.md.\n" +
+          outages.table};
   make_folder(folder);
   Output platform_output(platform.file, platform.kind());
   Output site_output(site.file, site.kind());
   check_readable(platform, site);
   platform_output.write(platform.sealed(valid_utf8(platform.body)));
   site_output.write(site.sealed(valid_utf8(site.body)));
-  Output::publish_together({&site_output, &platform_output});
+  std::vector<Output*> outputs{&site_output, &platform_output};
+  std::optional<Output> events_output;
+  if (!files.events.empty()) {
+    outputs.push_back(&events_output.emplace(events.file, events.kind()));
+    events_output->write(events.sealed(valid_utf8(events.body)));
+  }
+  Output::publish_together(outputs);
 
   std::string text;
   for (const std::string& file : conf.files)
     text += "Read " + file + "\n";
-  return text + describe(machine) + describe(accounting, rules.size(), slurm) +
+  return text + describe(machine) + describe(centre.accounting, centre.rules.size(), slurm) +
          findings.assumed.text("Assumed, or left out on purpose:") +
          findings.lost.text("Not carried over, though it affects scheduling:") +
          findings.unknown.text("Keys that Slurm does not have:") +

@@ -17,17 +17,15 @@ struct Keys {
 
 constexpr std::string_view carried = "carried";
 constexpr std::string_view inert = "inert";
-constexpr std::string_view no_preemption = "no job is pre-empted, and there is no gang scheduling";
 constexpr std::string_view no_memory_limit = "a job may ask for all the memory of its nodes";
 constexpr std::string_view no_overrun = "jobs end at their walltime, unless 'run' has --overrun allow";
 constexpr std::string_view no_sleep = "idle nodes stay awake, unless 'run' has --sleep-after";
 constexpr std::string_view no_topology = "nodes are chosen without regard to switches or blocks";
-constexpr std::string_view no_billing = "fair share counts CPUs, without billing weights";
 
 using enum Section;
 constexpr Keys table[]{
     {global, "ClusterName AccountingStorageEnforce SelectType SelectTypeParameters SchedulerParameters", carried},
-    {global, "PreemptType PreemptMode", no_preemption},
+    {global, "PreemptType PreemptMode PreemptExemptTime PreemptParameters", carried},
     {global, "Licenses", "no job waits for a licence"},
     {global, "TopologyPlugin", no_topology, "topology/default topology/flat"},
     {global, "JobSubmitPlugins CliFilterPlugins", "plug-ins do not run; the trace has jobs as they left them"},
@@ -64,7 +62,7 @@ constexpr Keys table[]{
      "MailDomain MailProg MaxArraySize MaxBatchRequeue MaxDBDMsgs MaxJobCount MaxJobId MaxStepCount MaxTasksPerNode "
      "MCSParameters MemLimitEnforce MessageTimeout MetricsAuthUsers MetricsParameters MetricsType MinJobAge MpiDefault "
      "MpiParams MsgAggregationParams NamespaceType PluginDir PlugStackConfig PowerAction PowerParameters "
-     "PreemptExemptTime PreemptParameters PrEpParameters PrEpPlugins PriorityParameters PrioritySiteFactorParameters "
+     "PrEpParameters PrEpPlugins PriorityParameters PrioritySiteFactorParameters "
      "PrivateData ProctrackType PrologEpilogTimeout PrologFlags PrologTimeout PropagatePrioProcess "
      "PropagateResourceLimits PropagateResourceLimitsExcept RebootProgram ReconfigFlags RequeueExit RequeueExitHold "
      "ResumeFailProgram ResumeProgram ResumeRate ResumeTimeout ResvEpilog ResvOverRun ResvProlog ReturnToService "
@@ -82,24 +80,21 @@ constexpr Keys table[]{
 
     {node,
      "NodeName Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore CPUs Procs CoreSpecCount CpuSpecList "
-     "RealMemory MemSpecLimit Gres State",
+     "RealMemory MemSpecLimit Gres State Weight Feature Features",
      carried},
-    {node, "Weight", "nodes are not chosen by weight", "1"},
-    {node, "Feature Features", "a job's constraints do not narrow its choice of nodes"},
     {node, "RestrictedCoresPerGPU", "no core is kept for jobs with GPUs"},
     {node, "Topology", no_topology},
-    {node, "TRESWeights", no_billing},
+    {node, "TRESWeights", "nodes are chosen by Weight alone"},
     {node, "NodeAddr NodeHostname BcastAddr Port Reason CpuBind TmpDisk GresConf Parameters", inert},
 
     {partition,
      "PartitionName Nodes Default MaxTime DefaultTime MaxNodes MinNodes AllowAccounts DenyAccounts AllowQos DenyQos "
-     "QOS "
+     "QOS PreemptMode GraceTime TRESBillingWeights "
      "Priority PriorityTier PriorityJobFactor OverSubscribe Shared State",
      carried},
     {partition, "Exclusive", "nodes and blocks are not kept for one user or job beyond what it holds", "node"},
     {partition, "ExclusiveUser", "the jobs of all users share nodes"},
     {partition, "ExclusiveTopo Topology", no_topology},
-    {partition, "PreemptMode", no_preemption},
     {partition, "AllowGroups RootOnly ReqResv", "every user may run jobs here, without a reservation", "all"},
     {partition, "Alternate", "no job is moved to another partition"},
     {partition, "LLN", "jobs are packed, not sent to the least loaded node"},
@@ -108,9 +103,8 @@ constexpr Keys table[]{
     {partition, "SelectTypeParameters", "all partitions count the same resources"},
     {partition, "OverTimeLimit", no_overrun},
     {partition, "SuspendTime PowerDownOnIdle", no_sleep},
-    {partition, "TRESBillingWeights", no_billing},
     {partition,
-     "AllocNodes CpuBind DefCPUPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode DisableRootJobs GraceTime Hidden "
+     "AllocNodes CpuBind DefCPUPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode DisableRootJobs Hidden "
      "ResumeTimeout SuspendTimeout",
      inert},
 
@@ -126,7 +120,7 @@ constexpr std::string_view inert_options =
     "disable_user_top enable_hetero_steps enable_hetjob_steps ignore_constraint_validation ignore_numa "
     "ignore_prefer_validation inventory_interval kill_invalid_depend max_array_tasks max_depend_depth max_rpc_cnt "
     "max_sched_time max_script_size max_submit_line_size no_backup_scheduling no_env_cache nohold_on_prolog_fail "
-    "requeue_delay requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes "
+    "requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes "
     "sched_min_interval spec_cores_first step_retry_count step_retry_time whole_hetjob whole_pack";
 
 bool is_among(std::string_view words, std::string_view word)
@@ -251,6 +245,8 @@ private:
     std::string flags;
     for (const std::string_view flag : split_words(list.value, ", \t"))
       try {
+        if (is_word(flag, "max_tres")) // It goes into the billing weights.
+          continue;
         site::check_slurm_parameter("PriorityFlags", flag);
         flags.append(flags.empty() ? "" : ",").append(flag);
       } catch (const InputError&) {

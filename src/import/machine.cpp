@@ -1,19 +1,18 @@
 #include "import/machine.hpp"
 
 #include "io/input.hpp"
+#include "io/node_names.hpp"
 #include "io/slurm_values.hpp"
 #include "platform/limits.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
-#include <set>
 
 namespace clustersim::import::conf {
 namespace {
-
-constexpr std::size_t most_names = 20'000'000; ///< In all lists together.
 
 int devices(const Record& line, double count, std::string_view what)
 {
@@ -55,7 +54,7 @@ int cpus_of(const Record& line, Findings& findings)
 }
 
 /// Each item of Gres is NAME[:TYPE][:no_consume][:COUNT], and may end with its sockets, as in (S:0,1).
-int gpus_of(const Record& line, std::set<std::string>& types, Findings& findings)
+int gpus_of(const Record& line, std::map<std::string, int>& types, Findings& findings)
 {
   const Setting* gres = line.find("Gres");
   std::string list;
@@ -73,11 +72,12 @@ int gpus_of(const Record& line, std::set<std::string>& types, Findings& findings
       continue;
     }
     const bool has_count = parts.size() > 2 || slurm::to_scaled(parts.back());
-    gpus += has_count ? parsed({gres->key, std::string(parts.back()), gres->place}, parse_count) : 1;
-    if (parts.size() > (has_count ? 2 : 1) && types.emplace(parts[1]).second && types.size() > 1)
-      findings.lost.add(*gres, "the types of GPU are not told apart");
+    const double count = has_count ? parsed({gres->key, std::string(parts.back()), gres->place}, parse_count) : 1;
+    gpus = devices(line, gpus + count, "GPUs");
+    if (parts.size() > (has_count ? 2 : 1) && count > 0)
+      types[std::string(parts[1])] += static_cast<int>(count);
   }
-  return devices(line, gpus, "GPUs");
+  return static_cast<int>(gpus);
 }
 
 Bytes memory_of(const Record& line)
@@ -85,6 +85,17 @@ Bytes memory_of(const Record& line)
   const double all = line.number("RealMemory", 1);
   const double reserved = line.number("MemSpecLimit", 0);
   return all == never ? 0 : (reserved < all ? all - reserved : all) * slurm::mebibyte;
+}
+
+Machine::Kind kind_of(const Record& line, bool counts_memory, Findings& findings)
+{
+  Machine::Kind kind{.cores = cpus_of(line, findings), .memory = counts_memory ? memory_of(line) : 0};
+  kind.gpus = gpus_of(line, kind.gpu_types, findings);
+  if (const Setting* list = line.find(line.find("Features") != nullptr ? "Features" : "Feature"))
+    for (const std::string_view feature : split_words(list->value, ", "))
+      kind.features.emplace_back(feature);
+  kind.weight = static_cast<int>(std::min<double>(line.number("Weight", 1), INT_MAX));
+  return kind;
 }
 
 bool is_down(const Setting& state)
@@ -97,99 +108,7 @@ bool is_down(const Setting& state)
   });
 }
 
-/// Every node of the file, in Slurm's order.
-class Hosts {
-public:
-  struct Host {
-    std::string name;
-    std::size_t line = 0; ///< Among the NodeName lines.
-  };
-
-  explicit Hosts(const ConfFile& conf)
-  {
-    const std::vector<Record>& lines = conf.records.at(Section::node);
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      for (std::string& name : parsed(*lines[line].head, expand_hosts))
-        all.push_back({std::move(name), line});
-      if (all.size() > most_nodes)
-        throw InputError(lines[line].head->place + ": more than the limit of " + count_of(most_nodes, "node"));
-    }
-    if (all.empty())
-      fail_at(conf.files.front(), 0, "no NodeName line describes a node; add a line for each kind of dynamic node");
-    std::ranges::stable_sort(all, is_host_before, &Host::name);
-    if (const auto twice = std::ranges::adjacent_find(all, {}, &Host::name); twice != all.end())
-      throw InputError(fmt::format("{}: the node {} is already defined at {}", lines[twice[1].line].head->place,
-                                   quote(twice->name), lines[twice->line].head->place));
-    for (const Record& set : conf.records.at(Section::node_set)) {
-      NodeSet members = named(set.find("Nodes"));
-      members.add(with_feature(set.find("Feature"), lines));
-      sets_[set.head->value].add(members);
-    }
-  }
-
-  /// Positions in `all`.
-  NodeSet named(const Setting* list)
-  {
-    if (list == nullptr)
-      return {};
-    std::vector<int> positions;
-    for (const std::string& name : parsed(*list, expand_hosts)) {
-      if (is_word(name, "all"))
-        return NodeSet::range(0, static_cast<int>(all.size()) - 1);
-      const auto found = std::ranges::lower_bound(all, name, is_host_before, &Host::name);
-      if (!sets_.contains(name) && (found == all.end() || found->name != name))
-        throw InputError(
-            fmt::format("{}: {}: no NodeName or NodeSet line has {}", list->place, list->key, quote(name)));
-      const std::vector<int> members =
-          sets_.contains(name) ? sets_[name].nodes() : std::vector{static_cast<int>(found - all.begin())};
-      count_names(members.size(), *list);
-      positions.insert(positions.end(), members.begin(), members.end());
-    }
-    std::ranges::sort(positions);
-    positions.erase(std::ranges::unique(positions).begin(), positions.end());
-    return NodeSet::of(positions);
-  }
-
-  std::string names(const NodeSet& positions) const
-  {
-    std::vector<std::string_view> names;
-    for (const int position : positions.nodes())
-      names.emplace_back(all[position].name);
-    return fold_hosts(names);
-  }
-
-  std::vector<Host> all;
-
-private:
-  NodeSet with_feature(const Setting* feature, const std::vector<Record>& lines)
-  {
-    if (feature == nullptr)
-      return {};
-    count_names(all.size(), *feature);
-    std::vector<bool> has(lines.size());
-    for (std::size_t line = 0; line < lines.size(); ++line)
-      for (const char* key : {"Feature", "Features"})
-        if (const Setting* list = lines[line].find(key))
-          has[line] = has[line] || std::ranges::count(split(list->value, ','), feature->value) > 0;
-    std::vector<int> positions;
-    for (std::size_t position = 0; position < all.size(); ++position)
-      if (has[all[position].line])
-        positions.push_back(static_cast<int>(position));
-    return NodeSet::of(positions);
-  }
-
-  void count_names(std::size_t count, const Setting& list)
-  {
-    names_ += count;
-    if (names_ > most_names)
-      throw InputError(list.place + ": the lists of nodes have more than the limit of " + count_of(most_names, "name"));
-  }
-
-  std::map<std::string, NodeSet> sets_;
-  std::size_t names_ = 0;
-};
-
-bool is_exclusive(const Record& line, Findings& findings)
+Machine::Queue queue_of(const Record& line, const NodeSet& nodes, Findings& findings)
 {
   const Setting* sharing = line.find(line.find("OverSubscribe") != nullptr ? "OverSubscribe" : "Shared");
   const std::string mode = sharing != nullptr ? lower_case(sharing->value) : "no";
@@ -197,10 +116,12 @@ bool is_exclusive(const Record& line, Findings& findings)
     parsed(*sharing, [](std::string_view text) {
       return parse_choice(text.substr(0, text.find(':')), {"NO", "YES", "FORCE", "EXCLUSIVE"});
     });
-  if (mode != "no" && mode != "exclusive" && mode != "force:1")
+  const bool is_oversubscribed = mode != "no" && mode != "exclusive" && mode != "force:1";
+  if (is_oversubscribed)
     findings.lost.add(*sharing, "no core runs two jobs at once");
   const std::string level = line.word("Exclusive");
-  return level == "node" || level == "topo" || (mode == "exclusive" && !level.starts_with("no"));
+  return {&line, nodes, level == "node" || level == "topo" || (mode == "exclusive" && !level.starts_with("no")),
+          is_oversubscribed};
 }
 
 void choose_resources(const ConfFile& conf, Machine& machine, Findings& findings)
@@ -227,16 +148,14 @@ void choose_resources(const ConfFile& conf, Machine& machine, Findings& findings
 
 } // namespace
 
-Machine::Machine(const ConfFile& conf, Findings& findings)
+Machine::Machine(const ConfFile& conf, Findings& findings) : hosts_(conf)
 {
   choose_resources(conf, *this, findings);
-  Hosts hosts(conf);
   const std::vector<Record>& lines = conf.records.at(Section::node);
   std::vector<Kind> kinds;
   std::vector<bool> is_line_down;
-  std::set<std::string> gpu_types;
   for (const Record& line : lines) {
-    kinds.push_back({cpus_of(line, findings), gpus_of(line, gpu_types, findings), counts_memory ? memory_of(line) : 0});
+    kinds.push_back(kind_of(line, counts_memory, findings));
     if (counts_memory && line.find("RealMemory") == nullptr)
       findings.assumed.add(*line.head, "without RealMemory a node has 1 MiB, as in Slurm");
     const Setting* state = line.find("State");
@@ -257,51 +176,87 @@ Machine::Machine(const ConfFile& conf, Findings& findings)
     if (const auto [first, is_new] = places.emplace(queue.head->value, queue.head->place); !is_new)
       throw InputError(fmt::format("{}: the partition {} is already defined at {}", queue.head->place,
                                    quote(first->first), first->second));
-    used.add(members.emplace_back(hosts.named(queue.find("Nodes"))));
+    used.add(members.emplace_back(hosts_.named(queue.find("Nodes"))));
   }
-  NodeSet unused = NodeSet::range(0, static_cast<int>(hosts.all.size()) - 1);
+  NodeSet unused = NodeSet::range(0, static_cast<int>(hosts_.all.size()) - 1);
   unused.remove(used);
   if (!unused.empty())
-    findings.assumed.add({"NodeName", hosts.names(unused), lines[hosts.all[unused.ranges()[0].first].line].head->place},
-                         count_of(unused.size(), "node") + " in no partition left out of the platform");
+    findings.assumed.add(
+        {"NodeName", hosts_.names(unused), lines[hosts_.all[unused.ranges()[0].first].line].head->place},
+        count_of(unused.size(), "node") + " in no partition left out of the platform");
   for (const Record& line : conf.records.at(Section::down_nodes))
     if (line.find("State") == nullptr || is_down(*line.find("State"))) {
-      used.remove(hosts.named(line.head));
+      used.remove(hosts_.named(line.head));
       findings.assumed.add(*line.head, "left out of the platform");
     }
 
-  std::vector<int> positions = used.nodes(); // By node number.
-  std::erase_if(positions, [&](int position) { return is_line_down[hosts.all[position].line]; });
-  nodes = static_cast<int>(positions.size());
+  positions_ = used.nodes();
+  std::erase_if(positions_, [&](int position) { return is_line_down[hosts_.all[position].line]; });
+  nodes = static_cast<int>(positions_.size());
   if (nodes == 0)
     fail_at(conf.files.front(), 0, "no node takes jobs: each is down, or in the Nodes of no PartitionName line");
 
   // A new group at each new stem, as from cpu12 to fat1, keeps the table of numbers and names easy to read.
   const auto trait = [&](int position) {
-    const std::string_view name = hosts.all[position].name;
-    return std::pair(kinds[hosts.all[position].line], name.substr(0, name.find_first_of("0123456789")));
+    const std::string_view name = hosts_.all[position].name;
+    return std::pair(kinds[hosts_.all[position].line], name.substr(0, name.find_first_of("0123456789")));
   };
   for (int first = 0, end = 0; first < nodes; first = end) {
-    while (end < nodes && trait(positions[end]) == trait(positions[first]))
+    while (end < nodes && trait(positions_[end]) == trait(positions_[first]))
       ++end;
-    groups.push_back({trait(positions[first]).first, NodeSet::range(first, end - 1),
-                      hosts.names(NodeSet::of({positions.begin() + first, positions.begin() + end}))});
+    groups.push_back({trait(positions_[first]).first, NodeSet::range(first, end - 1),
+                      hosts_.names(NodeSet::of({positions_.begin() + first, positions_.begin() + end}))});
   }
 
   for (std::size_t queue = 0; queue < queues.size(); ++queue) {
     NodeSet numbers;
     for (const NodeSet::Range& range : members[queue].ranges()) {
-      const auto first = std::ranges::lower_bound(positions, range.first) - positions.begin();
-      const auto end = std::ranges::upper_bound(positions, range.last) - positions.begin();
+      const auto first = std::ranges::lower_bound(positions_, range.first) - positions_.begin();
+      const auto end = std::ranges::upper_bound(positions_, range.last) - positions_.begin();
       if (first < end)
         numbers.add(NodeSet::range(first, end - 1));
     }
     if (numbers.empty())
       findings.assumed.add(*queues[queue].head, "left out, since it has no node that takes jobs");
     else
-      partitions.push_back({&queues[queue], numbers, is_exclusive(queues[queue], findings)});
+      partitions.push_back(queue_of(queues[queue], numbers, findings));
   }
   shares_nodes = shares_nodes && !std::ranges::all_of(partitions, &Queue::is_exclusive);
+}
+
+Machine::Selection Machine::select(const Setting& list) const
+{
+  const Names names = parsed(list, expand_hosts);
+  std::vector<int> numbers;
+  std::vector<std::string_view> left_out;
+  std::vector<std::string_view> unknown;
+  for (const std::string& name : names) {
+    const auto position = hosts_.find(name);
+    const auto found = std::ranges::lower_bound(positions_, position.value_or(0));
+    if (!position)
+      unknown.emplace_back(name);
+    else if (found == positions_.end() || *found != *position)
+      left_out.emplace_back(name);
+    else
+      numbers.push_back(static_cast<int>(found - positions_.begin()));
+  }
+  std::ranges::sort(numbers);
+  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+  return {NodeSet::of(numbers), fold_hosts(left_out), fold_hosts(unknown)};
+}
+
+std::string Machine::names_of(const NodeSet& numbers) const
+{
+  std::vector<int> positions = numbers.nodes();
+  for (int& number : positions)
+    number = positions_[number];
+  const std::string names = hosts_.names(NodeSet::of(positions));
+  return NodeNames::are_numbers(names) ? numbers.to_string() : names; // A name such as 7 would be read as a number.
+}
+
+std::string Machine::all_names() const
+{
+  return hosts_.names(NodeSet::range(0, static_cast<int>(hosts_.all.size()) - 1));
 }
 
 } // namespace clustersim::import::conf

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "import/conf_file.hpp"
-
-#include <clustersim/node_set.hpp>
+#include "import/hosts.hpp"
 
 namespace clustersim::import::conf {
 
@@ -12,7 +10,11 @@ struct Machine {
   struct Kind {
     int cores = 1;
     int gpus = 0;
-    Bytes memory = 0; ///< 0 if it is no resource.
+    Bytes memory = 0;                          ///< 0 if it is no resource.
+    std::map<std::string, int> gpu_types = {}; ///< GPUs without a type are not among these.
+    Names features = {};
+    int weight = 1;
+    std::string leaf_switch = {};
 
     bool operator==(const Kind&) const = default;
   };
@@ -26,16 +28,34 @@ struct Machine {
     const Record* line;
     NodeSet nodes;
     bool is_exclusive;
+    bool is_oversubscribed;
+  };
+  /// What a list of names holds.
+  struct Selection {
+    NodeSet nodes;
+    std::string left_out; ///< The names of those that slurm.conf has, but that take no jobs.
+    std::string unknown;  ///< The names that it does not have.
   };
 
   /// Throws InputError.
   Machine(const ConfFile& conf, Findings& findings);
+
+  /// Throws InputError if `list` is no list of names.
+  Selection select(const Setting& list) const;
+  /// Returns the nodes with these numbers as a site file or an events file takes them.
+  std::string names_of(const NodeSet& numbers) const;
+  /// Those of slurm.conf, whether they take jobs or not.
+  std::string all_names() const;
 
   std::vector<Group> groups;
   int nodes = 0;
   std::vector<Queue> partitions; ///< Those that have nodes.
   bool shares_nodes = false;
   bool counts_memory = false;
+
+private:
+  Hosts hosts_;
+  std::vector<int> positions_; ///< Among the hosts, by node number.
 };
 
 } // namespace clustersim::import::conf

@@ -11,9 +11,9 @@ public:
   RuleMaker(const Machine& machine, const Accounting& accounting, Findings& findings)
       : accounting_(accounting), findings_(findings)
   {
-    for (const auto& [line, nodes, is_exclusive] : machine.partitions) {
-      partitions_.emplace_back(line->head->value, qos_of(*line));
-      add_partition(*line);
+    for (const Machine::Queue& queue : machine.partitions) {
+      partitions_.emplace_back(queue.line->head->value, qos_of(*queue.line));
+      add_partition(*queue.line);
     }
     for (const auto& [name, qos] : accounting.qos)
       add_qos(name, qos);

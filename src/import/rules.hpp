@@ -7,8 +7,6 @@
 
 namespace clustersim::import::conf {
 
-using Names = std::vector<std::string>;
-
 /// The jobs of these partitions that also have one of these QOS. An empty list stands for all.
 struct Scope {
   Names partitions = {};
@@ -30,9 +28,5 @@ struct Rule {
 /// Slurm applies the first definition of a limit, and a site file every one that matches. So each definition becomes a
 /// rule for just the jobs for which it is the first. The order is that of Slurm's resource_limits.html.
 std::vector<Rule> rules_of(const Machine& machine, const Accounting& accounting, Findings& findings);
-
-/// The site file, without a title. `slurm` has the scheduler's parameters.
-std::string site_text(const Machine& machine, const Accounting& accounting, std::vector<Rule> rules,
-                      const std::vector<Setting>& slurm, Findings& findings);
 
 } // namespace clustersim::import::conf

@@ -1,66 +1,43 @@
+#include "import/site_text.hpp"
+
 #include "base/limits.hpp"
-#include "import/rules.hpp"
+#include "import/billing.hpp"
+#include "import/json_text.hpp"
+#include "io/time_text.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 namespace clustersim::import::conf {
 namespace {
 
-std::string json(std::string_view text)
+void add_preemptible(Names& members, const std::map<std::string, Preemptible>& all, const std::string& name)
 {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  if (!all.contains(name))
+    return;
+  const auto [mode, grace_time] = all.at(name);
+  members.push_back(member("preempt_mode", json(preempt_mode_names[static_cast<int>(mode)])));
+  if (grace_time > 0)
+    members.push_back(time_member("grace_time", grace_time));
 }
 
-std::string member(std::string_view key, std::string_view value)
+std::string billing_text(const BillingWeights& weights)
 {
-  return fmt::format("{}: {}", json(key), value);
-}
-
-/// Between `brackets`, on lines of about 100 columns.
-std::string flowing(const Names& items, std::string_view brackets)
-{
-  std::string text(1, brackets[0]);
-  std::size_t line = 0;
-  for (const std::string& item : items) {
-    if (text.size() > 1)
-      text += text.size() - line + item.size() > 100 ? ",\n      " : ", ";
-    if (text.ends_with("  "))
-      line = text.size();
-    text += item;
-  }
-  return text + brackets[1];
-}
-
-void add_names(Names& members, std::string_view key, Names names)
-{
-  std::ranges::transform(names, names.begin(), json);
-  if (!names.empty())
-    members.push_back(member(key, flowing(names, "[]")));
-}
-
-/// With an entry on each line.
-void add_section(Names& sections, std::string_view key, const Names& entries, std::string_view brackets = "{}")
-{
-  if (!entries.empty())
-    sections.push_back(
-        member(key, fmt::format("{}\n    {}\n  {}", brackets[0], fmt::join(entries, ",\n    "), brackets[1])));
-}
-
-/// A time or a size is in the largest unit that keeps it whole.
-std::string bound(std::string_view name, double value)
-{
-  using Units = std::vector<std::pair<double, const char*>>;
-  const Units units = name.ends_with("walltime") ? Units{{86400, "d"}, {3600, "h"}, {60, "m"}}
-                      : name.ends_with("memory") ? Units{{0x1p40, "TiB"}, {0x1p30, "GiB"}, {0x1p20, "MiB"}}
-                                                 : Units{};
-  for (const auto& [size, unit] : units)
-    if (std::fmod(value, size) == 0)
-      return member(name, json(format_number(value / size) + unit));
-  return member(name, format_number(units.empty() ? std::min<double>(value, INT_MAX) : std::round(value)));
+  Names members;
+  for (const auto& [name, weight] : {std::pair("nodes", weights.nodes), std::pair("cores", weights.cores),
+                                     std::pair("gpus", weights.gpus), std::pair("memory_gib", weights.memory_gib)})
+    if (weight > 0)
+      members.push_back(member(name, format_number(weight)));
+  Names types;
+  for (const auto& [type, weight] : weights.gpu_types)
+    types.push_back(member(type.text(), format_number(weight)));
+  std::ranges::sort(types);
+  if (!types.empty())
+    members.push_back(member("gpu_types", flowing(types, "{}")));
+  if (weights.takes_largest)
+    members.push_back(member("largest", "true"));
+  return flowing(members, "{}");
 }
 
 Names partition_members(const Record& line, bool checks_accounts, Findings& findings)
@@ -86,20 +63,25 @@ Names partition_members(const Record& line, bool checks_accounts, Findings& find
 }
 
 /// Takes the bounds that are a partition's alone out of `rules`.
-Names partitions_of(const Machine& machine, bool checks_accounts, std::vector<Rule>& rules, Findings& findings)
+Names partitions_of(const Centre& centre, std::vector<Rule>& rules, Findings& findings)
 {
+  const Machine& machine = centre.machine;
   const Record* preferred = nullptr;
-  for (const auto& [line, nodes, is_exclusive] : machine.partitions)
-    if (line->is_yes("Default"))
-      preferred = line;
+  for (const Machine::Queue& queue : machine.partitions)
+    if (queue.line->is_yes("Default"))
+      preferred = queue.line;
   Names entries;
-  for (const auto& [line, nodes, is_exclusive] : machine.partitions) {
-    Names members{member("nodes", json(nodes.to_string()))};
+  for (const auto& [line, nodes, is_exclusive, is_oversubscribed] : machine.partitions) {
+    Names members{member("nodes", json(machine.names_of(nodes)))};
     if (line == preferred)
       members.push_back(member("default", "true"));
     if (is_exclusive && machine.shares_nodes)
       members.push_back(member("exclusive", "true"));
-    std::ranges::move(partition_members(*line, checks_accounts, findings), std::back_inserter(members));
+    std::ranges::move(partition_members(*line, centre.accounting.checks_accounts, findings),
+                      std::back_inserter(members));
+    add_preemptible(members, centre.preemption.partitions, line->head->value);
+    if (const auto weights = billing_of(centre.conf, *line, findings))
+      members.push_back(member("billing", billing_text(*weights)));
     const Scope whole{{line->head->value}};
     const std::string origin = "Partition " + quote(line->head->value);
     const auto own =
@@ -112,6 +94,40 @@ Names partitions_of(const Machine& machine, bool checks_accounts, std::vector<Ru
     entries.push_back(member(line->head->value, flowing(members, "{}")));
   }
   return entries;
+}
+
+Names qos_entries(const Centre& centre)
+{
+  Names entries;
+  for (const auto& [name, qos] : centre.accounting.qos) {
+    Names members{member("priority", format_number(qos.priority))};
+    if (centre.preemption.preempts.contains(name))
+      add_names(members, "preempts", centre.preemption.preempts.at(name));
+    add_preemptible(members, centre.preemption.victims, name);
+    if (qos.usage_factor != 1)
+      members.push_back(member("usage_factor", format_number(qos.usage_factor)));
+    entries.push_back(member(name, flowing(members, "{}")));
+  }
+  return entries;
+}
+
+std::string reservation_text(const ReservationEntry& reservation, const Machine& machine)
+{
+  Names members{member("nodes", json(reservation.nodes.empty() ? "all" : machine.names_of(reservation.nodes)))};
+  Names starts;
+  for (const Seconds start : reservation.starts)
+    starts.push_back(json(format_date(start)));
+  members.push_back(member("start", starts.size() == 1 ? starts.front() : flowing(starts, "[]")));
+  if (reservation.repeat < never) {
+    members.push_back(time_member("duration", reservation.duration));
+    members.push_back(time_member("repeat", reservation.repeat));
+    members.push_back(member("backdated", "true"));
+  } else if (reservation.duration < never) { // A date stays right if the clocks change in between.
+    members.push_back(member("end", json(format_date(reservation.starts.front() + reservation.duration))));
+  }
+  add_names(members, "users", reservation.users);
+  add_names(members, "accounts", reservation.accounts);
+  return member(reservation.name, flowing(members, "{}"));
 }
 
 /// Adds the account and those below it, and returns its shares. The site's tree has no root: root's own users form an
@@ -178,24 +194,27 @@ Names limits_of(const std::vector<Rule>& rules, std::size_t partitions)
 
 } // namespace
 
-std::string site_text(const Machine& machine, const Accounting& accounting, std::vector<Rule> rules,
-                      const std::vector<Setting>& slurm, Findings& findings)
+std::string site_text(const Centre& centre, Findings& findings)
 {
+  const Machine& machine = centre.machine;
+  const Accounting& accounting = centre.accounting;
+  std::vector<Rule> rules = centre.rules;
   Names sections{member("format_version", "1"), member("share_nodes", machine.shares_nodes ? "true" : "false")};
   if (!accounting.default_qos.empty())
     sections.push_back(member("default_qos", json(accounting.default_qos)));
   Names entries;
-  for (const Setting& setting : slurm)
+  for (const Setting& setting : centre.slurm)
     entries.push_back(
         member(setting.key, to_integer(setting.value) && setting.value == format_number(*to_number(setting.value))
                                 ? setting.value
                                 : json(setting.value)));
   add_section(sections, "slurm", entries);
-  add_section(sections, "partitions", partitions_of(machine, accounting.checks_accounts, rules, findings));
+  add_section(sections, "partitions", partitions_of(centre, rules, findings));
+  add_section(sections, "qos", qos_entries(centre));
   entries.clear();
-  for (const auto& [name, qos] : accounting.qos)
-    entries.push_back(member(name, flowing({member("priority", format_number(qos.priority))}, "{}")));
-  add_section(sections, "qos", entries);
+  for (const ReservationEntry& reservation : centre.reservations)
+    entries.push_back(reservation_text(reservation, machine));
+  add_section(sections, "reservations", entries);
   add_section(sections, "limits", limits_of(rules, machine.partitions.size()), "[]");
   entries.clear();
   if (!accounting.accounts.empty())
