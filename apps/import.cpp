@@ -7,10 +7,16 @@ namespace {
 
 void run_import(Settings& settings)
 {
-  print(import::import_slurm(
-      {settings.text("conf"), text_if_given(settings, "qos"), text_if_given(settings, "associations"),
-       text_if_given(settings, "reservations"), text_if_given(settings, "events")},
-      settings.text("out")));
+  const auto file = [&](const char* option) { return text_if_given(settings, option); };
+  print(import::import_slurm({.conf = settings.text("conf"),
+                              .qos = file("qos"),
+                              .associations = file("associations"),
+                              .reservations = file("reservations"),
+                              .events = file("events"),
+                              .shares = file("shares"),
+                              .gres = file("gres"),
+                              .topology = file("topology")},
+                             settings.text("out")));
 }
 
 } // namespace
@@ -24,7 +30,10 @@ Command import_command()
            {"associations", "FILE", "The output of 'sacctmgr --parsable2 show associations', with ParentName"},
            {"reservations", "FILE", "The output of 'scontrol show reservation'"},
            {"events", "FILE", "The output of 'sacctmgr --parsable2 show event', for events.csv"},
-           {"out", "DIR", "The folder for platform.xml and site.json"}},
+           {"shares", "FILE", "The output of 'sshare --all --parsable2', for the usage at the start"},
+           {"gres", "FILE", "A gres.conf, in place of the one beside slurm.conf"},
+           {"topology", "FILE", "A topology.conf, in place of the one beside slurm.conf"},
+           {"out", "DIR", "The folder for platform.xml, site.json and events.csv"}},
           run_import};
 }
 

@@ -104,7 +104,8 @@ void Accounting::read_qos(const std::filesystem::path& file, Findings& findings)
       entry.flags.insert(flag);
     entry.bounds = read_bounds(rows, is_enforced, findings);
     const auto is_tres = [](const auto& bound) {
-      return !bound.first.name.ends_with("jobs") && !bound.first.name.ends_with("walltime");
+      const std::string& key = bound.first.name;
+      return !key.ends_with("jobs") && !key.ends_with("walltime") && !key.ends_with("minutes");
     };
     if (entry.flags.contains("relative") && std::erase_if(entry.bounds, is_tres) > 0)
       findings.lost.add(rows.cell("Flags"), "limits in percent are left out");

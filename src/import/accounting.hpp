@@ -34,6 +34,7 @@ struct AccountEntry {
   std::string parent; ///< Empty for root alone.
   std::vector<std::string> children;
   std::vector<Association> users;
+  std::map<std::string, double> usage; ///< By user, in billing-seconds.
 };
 
 /// What sacctmgr shows. Both readers throw InputError.

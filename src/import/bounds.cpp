@@ -34,12 +34,17 @@ constexpr BoundColumn bound_columns[]{
     {"MaxJobs", Per::user, "running_", "jobs"},
     {"MaxTRESPA", Per::account, "running_", "", "MaxTRESPerAccount"},
     {"MaxJobsPA", Per::account, "running_", "jobs", "MaxJobsPerAccount"},
+    {"GrpSubmit", Per::all, "submitted_", "jobs", "GrpSubmitJobs"},
+    {"MaxSubmit", Per::user, "submitted_", "jobs", "MaxSubmitJobs"},
+    {"MaxSubmitPU", Per::user, "submitted_", "jobs", "MaxSubmitJobsPerUser MaxSubmitJobsPU"},
+    {"MaxSubmitPA", Per::account, "submitted_", "jobs", "MaxSubmitJobsPerAccount MaxSubmitJobsPA"},
+    {"GrpTRESMins", Per::all, "budget_", ""},
+    {"GrpCPUMins", Per::all, "budget_", "cpu"},
 };
 
 /// Columns between blanks, and what is lost with them.
 constexpr std::pair<std::string_view, std::string_view> lost_limits[]{
-    {"GrpSubmit MaxSubmit MaxSubmitPU MaxSubmitPA", "submissions are not limited"},
-    {"GrpTRESMins GrpCPUMins GrpWall", "no budget runs out"},
+    {"GrpWall", "no budget counts the hours of jobs whatever their size"},
     {"GrpTRESRunMins GrpCPURunMins MaxTRESRunMinsPU MaxTRESRunMinsPA MaxCPURunMinsPU MaxTRESMins MaxCPUMins",
      "no limit counts size times walltime"},
     {"MaxTRESPerNode", "what a job takes of one node is not limited"},

@@ -99,6 +99,19 @@ ConfFile::ConfFile(const fs::path& file) : folder_(file.parent_path())
   read(file, 0);
 }
 
+ConfFile::ConfFile(const fs::path& file, std::string_view keys) : folder_(file.parent_path())
+{
+  for (const std::string_view key : split_words(keys))
+    keys_.emplace_back(key);
+  read(file, 0);
+}
+
+fs::path ConfFile::beside(std::string_view name) const
+{
+  std::error_code ignored;
+  return fs::is_regular_file(folder_ / name, ignored) ? folder_ / name : fs::path();
+}
+
 void ConfFile::read(const fs::path& file, int depth)
 {
   Input input(file);
@@ -119,7 +132,10 @@ void ConfFile::read(const fs::path& file, int depth)
     const std::string_view whole = trim(text);
     const std::string_view word = whole.substr(0, whole.find_first_of(blanks));
     if (!is_word(word, "include")) {
-      read_settings(whole, place);
+      if (keys_.empty())
+        read_settings(whole, place);
+      else if (!whole.empty())
+        read_record(whole, place);
       continue;
     }
     if (depth == deepest_include)
@@ -180,6 +196,18 @@ void ConfFile::read_settings(std::string_view line, const std::string& place)
     if (!is_word(setting.value, "default") || (section != Section::node && section != Section::partition))
       record = &records[section].emplace_back(*record);
     record->head = &setting;
+  }
+}
+
+void ConfFile::read_record(std::string_view line, const std::string& place)
+{
+  Record& record = lines.emplace_back();
+  while (!line.empty()) {
+    const Setting& setting = settings.emplace_back(Section::global, take_setting(line, place)).second;
+    if (std::ranges::count(keys_, lower_case(setting.key), lower_case) == 0)
+      throw InputError(place + ": " + unknown_name("key", setting.key, keys_));
+    record.head = record.head != nullptr ? record.head : &setting;
+    record.settings[lower_case(setting.key)] = &setting;
   }
 }
 

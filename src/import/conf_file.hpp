@@ -36,22 +36,31 @@ struct Record {
 
 class ConfFile {
 public:
+  /// Reads a slurm.conf.
   explicit ConfFile(const std::filesystem::path& file);
+  /// Reads a file such as gres.conf into `lines`. It may have only the `keys`, which stand between blanks.
+  ConfFile(const std::filesystem::path& file, std::string_view keys);
   ConfFile(const ConfFile&) = delete;
   ConfFile& operator=(const ConfFile&) = delete;
+
+  /// Returns the file of that name in the same folder, or nothing if there is none.
+  std::filesystem::path beside(std::string_view name) const;
 
   Record global;
   std::map<Section, std::vector<Record>> records{
       {Section::node, {}}, {Section::partition, {}}, {Section::node_set, {}}, {Section::down_nodes, {}}};
+  std::vector<Record> lines;                        ///< Of a file that is no slurm.conf.
   std::deque<std::pair<Section, Setting>> settings; ///< As written, in order.
   std::vector<std::string> files;                   ///< The first and all that it includes.
 
 private:
   void read(const std::filesystem::path& file, int depth);
   void read_settings(std::string_view line, const std::string& place);
+  void read_record(std::string_view line, const std::string& place);
   std::filesystem::path included(std::string name) const;
 
   std::filesystem::path folder_;
+  Names keys_; ///< Empty for a slurm.conf.
   std::map<Section, Record> defaults_;
   std::size_t bytes_ = 0;
 };

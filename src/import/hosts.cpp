@@ -61,6 +61,23 @@ NodeSet Hosts::named(const Setting* list)
   return NodeSet::of(positions);
 }
 
+std::vector<int> Hosts::known(const Setting* list, Findings& findings) const
+{
+  if (list == nullptr)
+    return {};
+  const Names listed = parsed(*list, expand_hosts);
+  std::vector<int> positions;
+  std::vector<std::string_view> unknown;
+  for (const std::string& name : listed)
+    if (const auto position = find(name))
+      positions.push_back(*position);
+    else
+      unknown.emplace_back(name);
+  if (!unknown.empty())
+    findings.assumed.add({list->key, fold_hosts(unknown), list->place}, "left out, since slurm.conf has no such node");
+  return positions;
+}
+
 std::string Hosts::names(const NodeSet& positions) const
 {
   std::vector<std::string_view> names;

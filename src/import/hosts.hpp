@@ -20,6 +20,8 @@ public:
   std::optional<int> find(std::string_view name) const;
   /// Returns the positions of the nodes and node sets in `list`, which may be null.
   NodeSet named(const Setting* list);
+  /// Returns the positions of those nodes in `list`, which may be null, that slurm.conf has. Notes the others.
+  std::vector<int> known(const Setting* list, Findings& findings) const;
   std::string names(const NodeSet& positions) const;
 
   std::vector<Host> all;

@@ -20,18 +20,17 @@ constexpr std::string_view inert = "inert";
 constexpr std::string_view no_memory_limit = "a job may ask for all the memory of its nodes";
 constexpr std::string_view no_overrun = "jobs end at their walltime, unless 'run' has --overrun allow";
 constexpr std::string_view no_sleep = "idle nodes stay awake, unless 'run' has --sleep-after";
-constexpr std::string_view no_topology = "nodes are chosen without regard to switches or blocks";
+constexpr std::string_view no_topology = "only topology.conf gives nodes a switch, and no job keeps one to itself";
 
 using enum Section;
 constexpr Keys table[]{
     {global, "ClusterName AccountingStorageEnforce SelectType SelectTypeParameters SchedulerParameters", carried},
     {global, "PreemptType PreemptMode PreemptExemptTime PreemptParameters", carried},
     {global, "Licenses", "no job waits for a licence"},
-    {global, "TopologyPlugin", no_topology, "topology/default topology/flat"},
     {global, "JobSubmitPlugins CliFilterPlugins", "plug-ins do not run; the trace has jobs as they left them"},
     {global, "BurstBufferType", "no job waits for a burst buffer"},
     {global, "PriorityWeightTRES PriorityWeightAssoc PrioritySiteFactorPlugin", "priorities lack this factor"},
-    {global, "PriorityUsageResetPeriod", "usage is never reset"},
+    {global, "TopologyPlugin PriorityUsageResetPeriod", carried},
     {global, "MaxMemPerCPU MaxMemPerNode", no_memory_limit},
     {global, "OverTimeLimit", no_overrun},
     {global, "SuspendTime", no_sleep},

@@ -1,5 +1,7 @@
 #include "import/machine.hpp"
 
+#include "import/gres_conf.hpp"
+#include "import/topology_conf.hpp"
 #include "io/input.hpp"
 #include "io/node_names.hpp"
 #include "io/slurm_values.hpp"
@@ -148,7 +150,7 @@ void choose_resources(const ConfFile& conf, Machine& machine, Findings& findings
 
 } // namespace
 
-Machine::Machine(const ConfFile& conf, Findings& findings) : hosts_(conf)
+Machine::Machine(const ConfFile& conf, const SlurmFiles& files, Findings& findings) : hosts_(conf)
 {
   choose_resources(conf, *this, findings);
   const std::vector<Record>& lines = conf.records.at(Section::node);
@@ -196,17 +198,7 @@ Machine::Machine(const ConfFile& conf, Findings& findings) : hosts_(conf)
   if (nodes == 0)
     fail_at(conf.files.front(), 0, "no node takes jobs: each is down, or in the Nodes of no PartitionName line");
 
-  // A new group at each new stem, as from cpu12 to fat1, keeps the table of numbers and names easy to read.
-  const auto trait = [&](int position) {
-    const std::string_view name = hosts_.all[position].name;
-    return std::pair(kinds[hosts_.all[position].line], name.substr(0, name.find_first_of("0123456789")));
-  };
-  for (int first = 0, end = 0; first < nodes; first = end) {
-    while (end < nodes && trait(positions_[end]) == trait(positions_[first]))
-      ++end;
-    groups.push_back({trait(positions_[first]).first, NodeSet::range(first, end - 1),
-                      hosts_.names(NodeSet::of({positions_.begin() + first, positions_.begin() + end}))});
-  }
+  form_groups(conf, files, kinds, findings);
 
   for (std::size_t queue = 0; queue < queues.size(); ++queue) {
     NodeSet numbers;
@@ -222,6 +214,41 @@ Machine::Machine(const ConfFile& conf, Findings& findings) : hosts_(conf)
       partitions.push_back(queue_of(queues[queue], numbers, findings));
   }
   shares_nodes = shares_nodes && !std::ranges::all_of(partitions, &Queue::is_exclusive);
+}
+
+void Machine::form_groups(const ConfFile& conf, const SlurmFiles& files, const std::vector<Kind>& kinds,
+                          Findings& findings)
+{
+  const GresConf gres(files.gres.empty() ? conf.beside("gres.conf") : files.gres, hosts_, findings);
+  const LeafSwitches leaves = read_topology(conf, files.topology, hosts_, findings);
+  side_files = gres.files;
+  side_files.insert(side_files.end(), leaves.files.begin(), leaves.files.end());
+
+  std::vector<int> unswitched;
+  std::string_view last_stem;
+  for (int number = 0; number < nodes; ++number) {
+    const int position = positions_[number];
+    Kind kind = kinds[hosts_.all[position].line];
+    kind.gpu_types = gres.types_of(position, kind.gpus, kind.gpu_types, findings);
+    if (leaves.by_host.contains(position))
+      kind.leaf_switch = leaves.by_host.at(position);
+    else if (!leaves.files.empty())
+      unswitched.push_back(position);
+    // A new group at each new stem, as from cpu12 to fat1, keeps the table of numbers and names easy to read.
+    const std::string_view name = hosts_.all[position].name;
+    const std::string_view stem = name.substr(0, name.find_first_of("0123456789"));
+    if (groups.empty() || stem != last_stem || kind != groups.back().kind)
+      groups.push_back({std::move(kind), {}, {}});
+    groups.back().nodes.add(NodeSet::range(number, number));
+    last_stem = stem;
+  }
+  for (Group& group : groups) {
+    const auto first = positions_.begin() + group.nodes.ranges().front().first;
+    group.hosts = hosts_.names(NodeSet::of({first, first + group.nodes.size()}));
+  }
+  if (!unswitched.empty())
+    findings.assumed.add({"Nodes", hosts_.names(NodeSet::of(unswitched)), leaves.files.front()},
+                         "these hang on no switch, so each run of like nodes counts as a group of its own");
 }
 
 Machine::Selection Machine::select(const Setting& list) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "import/hosts.hpp"
+#include "import/import.hpp"
 
 namespace clustersim::import::conf {
 
@@ -38,7 +39,7 @@ struct Machine {
   };
 
   /// Throws InputError.
-  Machine(const ConfFile& conf, Findings& findings);
+  Machine(const ConfFile& conf, const SlurmFiles& files, Findings& findings);
 
   /// Throws InputError if `list` is no list of names.
   Selection select(const Setting& list) const;
@@ -52,8 +53,12 @@ struct Machine {
   std::vector<Queue> partitions; ///< Those that have nodes.
   bool shares_nodes = false;
   bool counts_memory = false;
+  Names side_files; ///< gres.conf and topology.conf with what they include, if they were read.
 
 private:
+  /// `kinds` are those of the NodeName lines.
+  void form_groups(const ConfFile& conf, const SlurmFiles& files, const std::vector<Kind>& kinds, Findings& findings);
+
   Hosts hosts_;
   std::vector<int> positions_; ///< Among the hosts, by node number.
 };

@@ -157,6 +157,11 @@ double add_accounts(const Accounting& accounting, const std::string& name, Names
   members.push_back(member("shares", format_number(shares)));
   if (!users.empty())
     members.push_back(member("users", flowing(users, "{}")));
+  Names usage;
+  for (const auto& [user, used] : account.usage)
+    usage.push_back(member(user, format_number(used)));
+  if (!usage.empty())
+    members.push_back(member("usage", flowing(usage, "{}")));
   entries[position] = member(name, flowing(members, "{}"));
   return shares;
 }
@@ -202,6 +207,10 @@ std::string site_text(const Centre& centre, Findings& findings)
   Names sections{member("format_version", "1"), member("share_nodes", machine.shares_nodes ? "true" : "false")};
   if (!accounting.default_qos.empty())
     sections.push_back(member("default_qos", json(accounting.default_qos)));
+  if (!centre.budgets.reset.empty())
+    sections.push_back(member("budget_reset", json(centre.budgets.reset)));
+  if (centre.budgets.half_life < never)
+    sections.push_back(time_member("budget_half_life", centre.budgets.half_life));
   Names entries;
   for (const Setting& setting : centre.slurm)
     entries.push_back(

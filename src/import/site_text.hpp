@@ -3,6 +3,7 @@
 #include "import/preemption.hpp"
 #include "import/reservations.hpp"
 #include "import/rules.hpp"
+#include "import/usage.hpp"
 
 namespace clustersim::import::conf {
 
@@ -14,6 +15,7 @@ struct Centre {
   Accounting accounting;
   std::vector<Rule> rules = {};
   Preemption preemption = {};
+  BudgetRenewal budgets = {};
   std::vector<ReservationEntry> reservations = {};
 };
 

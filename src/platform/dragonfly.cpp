@@ -3,6 +3,7 @@
 #include "platform/dragonfly_plus.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace clustersim::platform {
 
@@ -18,6 +19,9 @@ int groups_spanned(const Platform& platform, const NodeSet& nodes)
 {
   int groups = 0;
   int first = 0;
+  std::unordered_set<Label> leaves;
+  const bool has_leaves =
+      std::ranges::any_of(platform.clusters, [](const Cluster& cluster) { return !cluster.leaf_switch.empty(); });
   for (const Cluster& cluster : platform.clusters) {
     if (const int size = nodes_per_group(cluster); size > 0) {
       int uncounted = 0;
@@ -28,6 +32,12 @@ int groups_spanned(const Platform& platform, const NodeSet& nodes)
         groups += after - std::max(uncounted, std::max(range.first - first, 0) / size);
         uncounted = after;
       }
+    } else if (has_leaves) {
+      const auto& ranges = nodes.ranges();
+      const auto range = std::ranges::lower_bound(ranges, first, {}, &NodeSet::Range::last);
+      if (range != ranges.end() && range->first < first + cluster.nodes &&
+          (cluster.leaf_switch.empty() || leaves.insert(cluster.leaf_switch).second))
+        ++groups;
     }
     first += cluster.nodes;
   }

@@ -29,6 +29,8 @@ std::vector<FreeGroup> free_groups(const PlacementView& view)
   auto cluster = view.platform.clusters.begin();
   int cluster_first = 0;
   int group_end = 0;
+  std::size_t group = 0;
+  std::unordered_map<Label, std::size_t> by_leaf;
   for (Range range : view.free_nodes.ranges())
     while (range.size() > 0) {
       if (range.first >= group_end) {
@@ -38,11 +40,15 @@ std::vector<FreeGroup> free_groups(const PlacementView& view)
         const int per_group = places > 0 ? places : cluster->nodes;
         const int first = range.first - (range.first - cluster_first) % per_group;
         group_end = std::min(first + per_group, cluster_first + cluster->nodes);
-        groups.push_back(empty_group(*cluster, first));
+        group = groups.size();
+        if (places == 0 && !cluster->leaf_switch.empty())
+          group = by_leaf.try_emplace(cluster->leaf_switch, group).first->second;
+        if (group == groups.size())
+          groups.push_back(empty_group(*cluster, first));
       }
       const Range piece{range.first, std::min(range.last, group_end - 1)};
-      groups.back().ranges.push_back(piece);
-      groups.back().size += piece.size();
+      groups[group].ranges.push_back(piece);
+      groups[group].size += piece.size();
       range.first = piece.last + 1;
     }
   return groups;

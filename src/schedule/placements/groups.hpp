@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 // What the placements that know of groups and routers share. A cluster that is neither a Dragonfly nor a Dragonfly+ is
-// one group, whose nodes each have their own router.
+// one group, together with the other clusters on its leaf switch. Its nodes each have their own router.
 namespace clustersim::schedule {
 
 /// The free nodes of one group.
