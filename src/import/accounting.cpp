@@ -90,7 +90,8 @@ void note_open_partitions(const ConfFile& conf, Findings& findings)
 
 void Accounting::read_qos(const std::filesystem::path& file, Findings& findings)
 {
-  Listing rows(file, "sacctmgr --parsable2 show qos", column_specs(), {"Name"});
+  Input input(file);
+  Listing rows(input, "sacctmgr --parsable2 show qos", column_specs(), {"Name"});
   while (rows.next(most_policies)) {
     const std::string name = lower_case(rows.text("Name"));
     if (name.empty() || qos.contains(name))
@@ -129,7 +130,8 @@ void Accounting::read_qos(const std::filesystem::path& file, Findings& findings)
 
 void Accounting::read_associations(const std::filesystem::path& file, const std::string& cluster, Findings& findings)
 {
-  Listing rows(file, "sacctmgr --parsable2 show associations", column_specs(), {"Account", "User"});
+  Input input(file);
+  Listing rows(input, "sacctmgr --parsable2 show associations", column_specs(), {"Account", "User"});
   ClusterFilter filter(cluster);
   std::set<std::tuple<std::string, std::string, std::string>> seen;
   while (rows.next(most_associations)) {

@@ -14,9 +14,9 @@ Input& parsable(Input& input, std::string_view command)
 
 } // namespace
 
-Listing::Listing(const std::filesystem::path& file, std::string_view command, std::vector<ColumnSpec> specs,
+Listing::Listing(Input& input, std::string_view command, std::vector<ColumnSpec> specs,
                  std::initializer_list<std::string_view> needed)
-    : input_(file), specs_(std::move(specs)), names_(specs_), table_(parsable(input_, command), names_)
+    : input_(input), specs_(std::move(specs)), names_(specs_), table_(parsable(input_, command), names_)
 {
   for (std::size_t column = 0; column < specs_.size(); ++column)
     if (table_.has(column))

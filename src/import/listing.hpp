@@ -11,8 +11,9 @@ namespace clustersim::import::conf {
 /// throw InputError.
 class Listing {
 public:
-  /// `command` prints such a file, and is named in errors. The file must have the `needed` columns.
-  Listing(const std::filesystem::path& file, std::string_view command, std::vector<ColumnSpec> specs,
+  /// `command` prints such a file, and is named in errors. `input` must have the `needed` columns, and
+  /// outlive this object.
+  Listing(Input& input, std::string_view command, std::vector<ColumnSpec> specs,
           std::initializer_list<std::string_view> needed);
 
   /// False at the end. More than `most` rows are an error.
@@ -27,7 +28,7 @@ public:
   [[noreturn]] void fail(std::string_view message) const { fail_at(input_.name(), table_.row().line, message); }
 
 private:
-  Input input_;
+  Input& input_;
   std::vector<ColumnSpec> specs_;
   ColumnNames names_;
   Table table_;

@@ -4,7 +4,7 @@
 #include "io/slurm_values.hpp"
 #include "io/time_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -12,6 +12,7 @@ namespace clustersim::import::conf {
 namespace {
 
 constexpr std::size_t most_event_rows = 1'000'000;
+constexpr std::size_t most_event_bytes = 256 << 20;
 
 /// Slurm's states of a node, long and short, by the event that they become. Of two in one cell, the earlier here holds.
 /// Slurm's FAIL lets running jobs go on, and so is a drain. A node in one of the last row's states takes jobs.
@@ -44,6 +45,28 @@ std::string_view event_of_state(std::string_view text)
   for (const std::string_view word : words)
     row = std::min(row, known.second[parse_choice(word, known.first)]);
   return node_states[row].first;
+}
+
+/// Returns the listing with its column Reason emptied. sacctmgr does not escape the quotes and bars in that free text.
+std::string without_reasons(Input& input)
+{
+  std::string text;
+  std::size_t columns = 0;
+  std::size_t reason = 0;
+  while (const auto line = input.read_line()) {
+    std::vector<std::string_view> cells = split(*line, '|');
+    if (columns == 0) {
+      reason = std::ranges::find(cells, "reason", lower_case) - cells.begin();
+      columns = reason < cells.size() ? cells.size() : 0;
+    } else if (cells.size() >= columns && !is_word(cells[reason], "reason")) {
+      const auto first = cells.begin() + static_cast<std::ptrdiff_t>(reason);
+      *cells.erase(first, first + static_cast<std::ptrdiff_t>(cells.size() - columns)) = {};
+    }
+    text += fmt::format("{}\n", fmt::join(cells, "|"));
+    if (text.size() > most_event_bytes)
+      input.fail("the file is larger than the limit of 256 MiB");
+  }
+  return text;
 }
 
 std::string csv_cell(std::string_view text)
@@ -83,7 +106,10 @@ void add_outage(const Listing& rows, const NodeSet& nodes, OutageNodes& outages,
 NodeEvents read_node_events(const std::filesystem::path& file, const std::string& cluster, const Machine& machine,
                             Findings& findings)
 {
-  Listing rows(file, "sacctmgr --parsable2 show event",
+  Input original(file);
+  const std::string content = without_reasons(original);
+  Input input(original.name(), content);
+  Listing rows(input, "sacctmgr --parsable2 show event",
                {{"Cluster"},
                 {"NodeName", CellKind::text, "Node"},
                 {"TimeStart", CellKind::text, "Start"},

@@ -29,9 +29,12 @@ constexpr std::pair<std::string_view, std::string_view> lost_flags[]{
 std::vector<Record> reservation_records(Input& input, std::deque<Setting>& settings)
 {
   std::vector<Record> records;
+  bool lists_none = false;
   while (const auto line = input.read_line()) {
     const std::string place = fmt::format("{}:{}", input.name(), input.line_number());
-    if (trim(*line).starts_with('#') || lower_case(trim(*line)) == "no reservations in the system")
+    const bool says_none = is_word(trim(*line), "no reservations in the system");
+    lists_none |= says_none;
+    if (says_none || trim(*line).starts_with('#'))
       continue;
     for (bool is_first = true; const std::string_view word : split_words(*line)) {
       const std::size_t equals = word.find('=');
@@ -56,6 +59,8 @@ std::vector<Record> reservation_records(Input& input, std::deque<Setting>& setti
     if (records.size() > most_reservations)
       input.fail("more than the limit of " + count_of(most_reservations, "reservation"));
   }
+  if (records.empty() && !lists_none)
+    fail_at(input.name(), 0, "the file is empty, which the output of 'scontrol show reservation' never is");
   return records;
 }
 

@@ -1,5 +1,6 @@
 #include "import/usage.hpp"
 
+#include "io/ascii.hpp"
 #include "site/slurm_parameters.hpp"
 
 #include <algorithm>
@@ -15,6 +16,14 @@ bool is_multifactor(const ConfFile& conf)
 bool weighs_fair_share(const ConfFile& conf)
 {
   return is_multifactor(conf) && conf.global.number("PriorityWeightFairshare", 0) > 0;
+}
+
+/// sshare prints digits alone, so a point or a comma could only be a spreadsheet's mark of thousands.
+double parse_raw_usage(std::string_view text)
+{
+  if (!is_digits(text))
+    throw InputError("expected digits alone, as sshare prints them, not " + quote(text));
+  return parse_number(text);
 }
 
 bool has_budget(const Bounds& bounds)
@@ -48,7 +57,8 @@ void read_shares(const std::filesystem::path& file, const ConfFile& conf, Accoun
 {
   if (accounting.accounts.empty())
     throw InputError("--shares needs --associations, which has the accounts that the usage belongs to");
-  Listing rows(file, "sshare --all --parsable2", {{"Cluster"}, {"Account"}, {"User"}, {"RawUsage"}},
+  Input input(file);
+  Listing rows(input, "sshare --all --parsable2", {{"Cluster"}, {"Account"}, {"User"}, {"RawUsage"}},
                {"Account", "User", "RawUsage"});
   ClusterFilter filter(conf.global.word("ClusterName"));
   bool has_users = false;
@@ -56,7 +66,7 @@ void read_shares(const std::filesystem::path& file, const ConfFile& conf, Accoun
     if (!filter.keeps(rows, findings) || rows.text("User").empty()) // An account's own row has the sum.
       continue;
     has_users = true;
-    const double usage = parsed(rows.cell("RawUsage"), parse_amount);
+    const double usage = parsed(rows.cell("RawUsage"), parse_raw_usage);
     const auto account = accounting.accounts.find(lower_case(rows.text("Account")));
     if (account == accounting.accounts.end())
       findings.lost.add(rows.cell("Account"), "its usage is left out, since the file of --associations lacks it");

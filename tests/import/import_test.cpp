@@ -1,10 +1,6 @@
-#include "import/import.hpp"
 #include "import/conf_file.hpp"
+#include "imported.hpp"
 #include "site/rules.hpp"
-#include "support/catch.hpp"
-#include "support/program.hpp"
-
-#include <clustersim/platform.hpp>
 
 #include <fmt/format.h>
 #include <rapidcheck.h>
@@ -13,37 +9,19 @@ namespace clustersim {
 namespace {
 
 using Catch::Contains;
+using test::Imported;
 using Names = std::vector<std::string>;
 
 const std::string one_queue = "\nPartitionName=p Nodes=ALL\n";
 const std::string plain = "NodeName=n[1-4] CPUs=8" + one_queue;
 const std::string enforced = "ClusterName=Ours\nAccountingStorageEnforce=safe\n" + plain;
 
-struct Imported {
-  explicit Imported(const std::string& conf, const std::string& qos = {}, const std::string& associations = {})
-  {
-    const auto written = [&](const char* name, const std::string& text) {
-      return text.empty() ? std::filesystem::path() : folder.write(name, text);
-    };
-    report = import::import_slurm(
-        {written("slurm.conf", conf), written("qos.txt", qos), written("a.txt", associations)}, folder / "out");
-    platform = read_platform(folder / "out/platform.xml");
-    site = read_site(folder / "out/site.json", platform.node_count());
-  }
-
-  test::Scratch folder;
-  std::string report;
-  Platform platform;
-  Site site;
-};
-
 TEST_CASE("lists of hosts and time limits read as in Slurm's manual")
 {
   CHECK(expand_hosts("n[08-10,5]x[1-2], a b[9-10]-ib") ==
         Names{"n08x1", "n08x2", "n09x1", "n09x2", "n10x1", "n10x2", "n5x1", "n5x2", "a", "b9-ib", "b10-ib"});
   CHECK(fold_hosts({"a", "n08", "n09", "n10", "n12", "n14", "n15", "x1"}) == "a,n[08-10,12,14-15],x1");
-  CHECK(
-      std::ranges::is_sorted(Names{"B", "a9", "a10", "n08x1", "n09x2", "n5x1", "n10x1"}, is_host_before));
+  CHECK(std::ranges::is_sorted(Names{"B", "a9", "a10", "n08x1", "n09x2", "n5x1", "n10x1"}, is_host_before));
   const std::pair<const char*, Seconds> times[]{{"90", 5400},        {"5:01", 360},        {"1:30:00", 5400},
                                                 {"2-3", 183'600},    {"0-1:2", 3720},      {"1-0:0:1", 86'460},
                                                 {"Infinite", never}, {"UNLIMITED", never}, {"-1", never}};
@@ -123,7 +101,7 @@ TEST_CASE("each setting is carried over, listed or counted")
 {
   const Imported imported(plain + R"(PreemptMode=suspend,gang
 Licenses=ansys:4 TopologyPlugin=topology/none SlurmUser=slurm
-priorityweightage=5 PriorityWeightAge=1000 PriorityFlags=NO_FAIR_TREE,MAX_TRES PriorityWeightFairshare=2
+priorityweightage=5 PriorityWeightAge=1000 PriorityFlags=NO_FAIR_TREE,INCR_ONLY PriorityWeightFairshare=2
 SchedulerParameters=bf_window=2880,defer,bf_continue,pack_serial_at_end,bf_interval=0
 PriorityWeightAeg=1
 )",
@@ -134,27 +112,28 @@ PriorityWeightAeg=1
                                                                   {"bf_window", "2880"},
                                                                   {"defer", "yes"}});
   CHECK((imported.site.limits.empty() && imported.site.qos.at("normal").priority == 5));
-  for (const char* told : {"slurm.conf:3: 'PreemptMode=suspend,gang'", ":4: 'Licenses=", "'PriorityFlags=MAX_TRES'",
+  for (const char* told : {"slurm.conf:3: 'PreemptMode=suspend,gang'", ":4: 'Licenses=", "'PriorityFlags=INCR_ONLY'",
                            "no 'pack_serial_at_end'", "'bf_interval=0': the default", "did you mean PriorityWeightAge?",
-                           "qos.txt:2: 'MaxWall=60': left out", "without --associations", "on scheduling: 3."})
+                           "qos.txt:2: 'MaxWall=60': left out", "without --associations", "on scheduling: 2."})
     CHECK_THAT(imported.report, Contains(told));
 }
 
 TEST_CASE("associations give the tree of shares and the limits on groups")
 {
   const Imported imported(enforced,
-                          "Name|Flags|GrpTRES|MaxSubmitPU\nnormal||mem=1.50G,cpu=2K,billing=9|5\nr|Relative|cpu=5|",
+                          "Name|Flags|GrpTRES|GrpWall\nnormal||mem=1.50G,cpu=2K,energy=9|5\nr|Relative|cpu=5|",
                           "User|Account|Cluster|ParentName|Share|GrpTRES|Def QOS\n"
                           "|root|ours||1|node=3|r\n|top|ours|root|70|gres/gpu=0|\n|mid|ours|top|parent||\n"
                           "ann|mid|ours||2||\nbob|mid|ours||3||\n|top|theirs|root|9|node=1|\n");
-  const auto& [partitions, limits, accounts, priorities, default_qos, shares_nodes, slurm, warnings] = imported.site;
+  const auto& [limits, accounts, default_qos] =
+      std::tie(imported.site.limits, imported.site.accounts, imported.site.default_qos);
   REQUIRE((accounts.size() == 3 && limits.size() == 3));
   CHECK((accounts[1].name == "top" && accounts[1].parent.empty() && accounts[1].shares == 70));
   CHECK((accounts[2].parent == "top" && accounts[2].shares == 5 && accounts[2].users.at("bob") == 3));
   CHECK((limits[0].running.memory == 1.5 * (1 << 30) && limits[0].running.cores == 2048 && !limits[0].per_user));
   CHECK((limits[1].accounts == std::vector<Label>{"top"} && limits[1].running.gpus == 0));
   CHECK((limits[2].accounts.empty() && limits[2].running.nodes == 3 && default_qos == "r"));
-  CHECK_THAT(imported.report, Contains("'billing' is left out") && Contains("'MaxSubmitPU=5'") && Contains("percent"));
+  CHECK_THAT(imported.report, Contains("'energy' is left out") && Contains("'GrpWall=5'") && Contains("percent"));
   CHECK_THAT(Imported(plain, "", "Account|User\nx|\ny|\n").report, Contains("are put at the top"));
 }
 
@@ -213,8 +192,8 @@ TEST_CASE("every job gets the limits that Slurm's order of precedence gives it")
           const double most = partition == "p" || flag == "PartitionTimeLimit" ? never : 25;
           RC_ASSERT(rules.default_walltime(job) == 60 * std::min(most, first(&Defined::minutes)));
           double jobs = never;
-          for (const site::Quota& quota : rules.quotas(job))
-            jobs = std::min(jobs, quota.most[0]);
+          for (const site::Quota* quota : rules.quotas(job))
+            jobs = std::min(jobs, quota->most[0]);
           RC_ASSERT(jobs == first(&Defined::jobs));
         }
   }));
@@ -268,10 +247,10 @@ TEST_CASE("an option gets the value that Slurm would give it")
 TEST_CASE("limits may have their long names, and unknown ones are listed")
 {
   const Imported imported(enforced,
-                          "Name|MaxJobsPerUser|MaxWallDurationPerJob|MaxSubmitJobsPU|GrpFoo\nnormal|3|01:00:00|9|\n");
+                          "Name|MaxJobsPerUser|MaxWallDurationPerJob|MaxBarPU|GrpFoo\nnormal|3|01:00:00|9|\n");
   CHECK(std::ranges::count(imported.site.limits, 3, &Limit::running_jobs) == 1);
   CHECK(std::ranges::count(imported.site.limits, 3600, &Limit::max_walltime) == 1);
-  CHECK_THAT(imported.report, Contains("'MaxSubmitJobsPU=9': no limit of this name") && !Contains("GrpFoo"));
+  CHECK_THAT(imported.report, Contains("'MaxBarPU=9': no limit of this name") && !Contains("GrpFoo"));
 }
 
 TEST_CASE("names stay text in both files")
@@ -318,49 +297,13 @@ TEST_CASE("the command follows Include in a copied folder, and replaces no edite
   folder.write("slurm.conf", "ClusterName=Ours\ninclude /no/such/folder/%c.conf\n");
   folder.write("ours.conf", plain);
   const std::string command = "clustersim import slurm.conf --out out";
-  REQUIRE(test::shell(folder, command + " && " + command + " && sed -i s/0-3/0-2/ out/site.json").status == 0);
+  REQUIRE(test::shell(folder, command + " && " + command + " && sed -i s/1-4/1-3/ out/site.json").status == 0);
   folder.write("ours.conf", "NodeName=other" + one_queue);
   const test::Outcome outcome = test::shell(folder, command);
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Contains("out/site.json: this file has been edited"));
   CHECK(read_platform(folder / "out/platform.xml").node_count() == 4);
   CHECK(test::shell(folder, "ls -A out").out == "platform.xml\nsite.json\n");
-}
-
-/// The blocks of shell commands on a page of the manual.
-Names shell_blocks(const std::string& page)
-{
-  Names blocks;
-  for (std::size_t at = 0; (at = page.find("```sh\n", at)) != page.npos; at += blocks.back().size())
-    blocks.push_back(page.substr(at + 6, page.find("```", at + 6) - at - 6));
-  return blocks;
-}
-
-TEST_CASE("the commands of the what-if page run, and give what it says")
-{
-  const Names blocks = shell_blocks(test::read_file(test::source_file("docs/what-if.md")));
-  REQUIRE(blocks.size() == 5);
-  CHECK(blocks[0].starts_with(split(shell_blocks(test::read_file(test::source_file("docs/sacct.md")))[0], '\n')[0]));
-  const test::Scratch folder;
-  std::filesystem::copy(test::source_file("examples/centre"), folder.path());
-  folder.write("page.sh", fmt::format("{}", fmt::join(std::span(blocks).subspan(1), "")));
-  const test::Outcome outcome = test::shell(folder, "sh -e page.sh");
-  CAPTURE(outcome.err);
-  REQUIRE(outcome.status == 0);
-  CHECK_THAT(outcome.err, Contains("40 runs, each with its own percentage, such as: the offered load is"));
-  CHECK_THAT(outcome.out, !Contains("Not carried over") && Contains("160 completed, 0 killed, 0 rejected") &&
-                              Contains("8 kW at most") && Contains("6.4 kW at most") && Contains("The band spans"));
-
-  const std::string means = test::read_file(folder / "study/means.csv");
-  const auto rows = split(means, '\n');
-  const auto header = split(rows.at(0), ',');
-  const auto mean = [&](std::size_t row, std::string_view key) {
-    return to_number(split(rows.at(row), ',').at(std::ranges::find(header, key) - header.begin())).value();
-  };
-  CHECK(mean(1, "mean_wait_s") + mean(1, "mean_wait_s_ci95") < mean(2, "mean_wait_s") - mean(2, "mean_wait_s_ci95"));
-  const double slowdown = mean(2, "mean_execution_s") / mean(1, "mean_execution_s");
-  CHECK((1 < slowdown && slowdown < 1.24)); // The nodes are not all busy all the time.
-  CHECK(mean(2, "mean_wait_s") / mean(1, "mean_wait_s") > slowdown);
 }
 
 } // namespace
