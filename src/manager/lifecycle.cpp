@@ -26,8 +26,9 @@ Lifecycle::Lifecycle(const Platform& platform, kernel::JobTable& jobs, Allocator
       attempts_(attempts),
       diagnostics_(diagnostics),
       placement_(placement),
-      has_groups_(std::ranges::any_of(platform.clusters,
-                                      [](const Cluster& cluster) { return platform::nodes_per_group(cluster) > 0; }))
+      has_groups_(std::ranges::any_of(platform.clusters, [](const Cluster& cluster) {
+        return platform::nodes_per_group(cluster) > 0 || !cluster.leaf_switch.empty();
+      }))
 {
   executor.set_on_end([this](const execution::Executions::Event& event) { end(event); });
 }
@@ -47,7 +48,8 @@ bool Lifecycle::fits(JobIndex job) const
 std::string Lifecycle::fault(JobIndex job, const NodeSet& nodes) const
 {
   std::string found;
-  choices_.any(job, [&](const Candidate& candidate) { return (found = rules_.fault(candidate, nodes, present())).empty(); });
+  choices_.any(job,
+               [&](const Candidate& candidate) { return (found = rules_.fault(candidate, nodes, present())).empty(); });
   return found;
 }
 
