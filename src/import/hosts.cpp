@@ -1,5 +1,6 @@
 #include "import/hosts.hpp"
 
+#include "io/ascii.hpp"
 #include "io/input.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 // The keys are those of slurm.conf from Slurm 17.11 to 26.05.
 #include "import/keys.hpp"
 
+#include "io/ascii.hpp"
 #include "site/slurm_parameters.hpp"
 
 #include <algorithm>

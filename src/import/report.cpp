@@ -93,7 +93,7 @@ std::string power_advice()
 
 std::string shell_word(const std::filesystem::path& file)
 {
-  const std::string name = file.string();
+  std::string name = file.string();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("/._+-").find(static_cast<char>(letter)) != std::string_view::npos;

@@ -84,7 +84,7 @@ void read_shares(const std::filesystem::path& file, const ConfFile& conf, Accoun
 
 BudgetRenewal budget_renewal_of(const ConfFile& conf, const Accounting& accounting, Findings& findings)
 {
-  const BudgetRenewal renewal{reset_period(conf), decay_half_life(conf)};
+  BudgetRenewal renewal{reset_period(conf), decay_half_life(conf)};
   if (!renewal.reset.empty() && weighs_fair_share(conf))
     findings.lost.add(*conf.global.find("PriorityUsageResetPeriod"),
                       "it resets budgets, but not the usage of fair share");
