@@ -6,19 +6,25 @@
 #include "io/installation.hpp"
 #include "io/opened_files.hpp"
 #include "run/trace_options.hpp"
+#include "workload/requeued_runs.hpp"
 
 namespace clustersim {
 namespace {
 
 namespace fs = std::filesystem;
 
-compare::Side read_second(const fs::path& file, const Settings& settings)
+compare::Side read_second(const fs::path& file, const Settings& settings, const compare::Side& first)
 {
   Input input(file);
   std::error_code ignored;
   if (!fs::is_directory(settings.text("b"), ignored) &&
-      (settings.given("format") || !compare::looks_like_result(input)))
-    return compare::recorded_in(run::load_trace(input, settings), input.name());
+      (settings.given("format") || !compare::looks_like_result(input))) {
+    Workload trace = run::load_trace(input, settings);
+    // A run that decided on pre-emption itself has no later runs of an id.
+    if (std::ranges::none_of(first.jobs, [](const auto& job) { return job.id.find('#') != std::string::npos; }))
+      workload::join_requeued_runs(trace);
+    return compare::recorded_in(std::move(trace), input.name());
+  }
   compare::Side side = compare::read_result(input);
   for (const Option& option : run::trace_options())
     if (settings.given(option.name))
@@ -67,7 +73,7 @@ void compare_sides(Settings& settings)
 
   Input input(first);
   const compare::Side a = compare::read_result(input);
-  const compare::Side b = read_second(second, settings);
+  const compare::Side b = read_second(second, settings, a);
   const compare::Comparison comparison(a, b);
   print_warnings(comparison.warnings());
   std::optional<compare::Waits> waits = waits_of(comparison, settings);

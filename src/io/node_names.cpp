@@ -56,13 +56,18 @@ NodeSet NodeNames::parse(std::string_view text)
   if (!are_numbers(text))
     return NodeSet::of(listed(text));
   NodeSet nodes = NodeSet::parse(text);
-  if (nodes.empty() || nodes.ranges().back().last >= count_)
-    refuse(nodes.empty() ? text : std::to_string(nodes.ranges().back().last));
+  if (nodes.empty())
+    throw InputError("it does not name nodes");
+  if (nodes.ranges().back().last >= count_)
+    refuse(std::to_string(nodes.ranges().back().last));
   return nodes;
 }
 
 void NodeNames::refuse(std::string_view name)
 {
+  if (platform_ == nullptr && !are_numbers(name))
+    throw InputError(fmt::format("{} is no node number from 0 to {}; to read names, pass the platform and not its size",
+                                 quote(name), count_ - 1));
   constexpr std::size_t most_shown = 120;
   const std::string names = fold_hosts({all().begin(), all().end()});
   throw InputError(fmt::format("the platform has no node {}; its nodes are numbered from 0 to {}{}{}{}", quote(name),

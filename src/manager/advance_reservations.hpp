@@ -53,6 +53,7 @@ private:
   };
 
   NodeSet barred(const Candidate& candidate, const MachineState& state) const override;
+  bool follows_classes() const override { return true; }
   std::string_view objection() const override { return "an advance reservation keeps it off"; }
   void declare(Constraints& constraints) const override { constraints.suitability = constraints.outages = true; }
   void begin_at(Seconds /*time*/) override { next_change_ = -never; }

@@ -12,6 +12,7 @@ class LimitRule final : public StartRule {
   {
     return state.usage.allows(candidate.charge);
   }
+  bool follows_classes() const override { return true; }
   std::string_view objection() const override { return "it cannot have while a limit of the site holds it back"; }
   void declare(Constraints& constraints) const override { constraints.limits = true; }
   bool depends_on_nodes() const override { return false; }
@@ -32,6 +33,7 @@ private:
     return with_windows(std::move(down), outages_.windows(), state.time, end);
   }
   Seconds next_opening(Seconds after) const override { return next_window_end(outages_.windows(), after); }
+  bool follows_classes() const override { return true; }
   std::string_view objection() const override { return "are out of service, or will be before its walltime is up"; }
   void declare(Constraints& constraints) const override { constraints.outages = true; }
 
@@ -49,6 +51,7 @@ private:
   {
     return allocator_.power().affords(candidate.job, allocation, state.spare_power);
   }
+  bool follows_classes() const override { return true; }
   std::string_view objection() const override { return "the power cap keeps it off"; }
   void declare(Constraints& constraints) const override { constraints.power = true; }
 

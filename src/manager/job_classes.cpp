@@ -95,6 +95,8 @@ Misfit JobClasses::misfit(JobIndex job, const MachineState& present) const
 {
   if (reached_limit(job))
     return {0, true};
+  if (!rules_.follow_classes())
+    return {};
   constexpr Seconds moment = 1e-3;
   const Seconds own = reservations_.expected_length(job);
   std::vector<Seconds> lengths{0, own};

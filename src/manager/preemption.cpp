@@ -9,6 +9,15 @@ namespace clustersim::manager {
 
 using Mode = Preemptible::Mode;
 
+namespace {
+
+bool has_grace(Preemptible terms)
+{
+  return terms.grace_time > 0 && terms.mode != Mode::suspend;
+}
+
+} // namespace
+
 Seconds Preemption::start(JobIndex job, const NodeSet& avoided)
 {
   std::optional<Plan> plan;
@@ -27,14 +36,13 @@ Seconds Preemption::start(JobIndex job, const NodeSet& avoided)
     return never;
 
   const Seconds now = jobs_.now();
-  Seconds ready = now;
-  for (const auto& [victim, terms, tenancy] : plan->victims)
-    if (terms.grace_time > 0 && terms.mode != Mode::suspend) {
-      const auto doomed = doomed_.try_emplace(victim, instant_after(now, terms.grace_time), terms.mode).first;
-      ready = std::max(ready, doomed->second.first);
-    }
-  if (ready > now)
-    return ready;
+  if (plan->ready > now) {
+    for (const auto& [victim, terms, tenancy] : plan->victims)
+      if (has_grace(terms))
+        doomed_.try_emplace(victim, instant_after(now, terms.grace_time), terms.mode);
+    claims_[job] = {{partition, jobs_[job].qos}, plan->allocation.nodes, plan->ready};
+    return plan->ready;
+  }
 
   reservation_.cancel();
   for (const Victim& victim : plan->victims)
@@ -132,15 +140,22 @@ std::optional<Preemption::Plan> Preemption::plan_for(const Candidate& candidate,
   if (!offer)
     return std::nullopt;
 
-  Plan plan{std::move(offer->allocation), {}};
+  Plan plan{std::move(offer->allocation), {}, present.time};
   for (Victim& victim : std::views::reverse(removed)) {
     trial.take(victim.tenancy.allocation, victim.tenancy.power);
     if (trial.has_room(plan.allocation) && rules_.allow(candidate, plan.allocation, state()))
       continue;
     trial.release(victim.tenancy.allocation, victim.tenancy.power);
+    if (const auto doomed = doomed_.find(victim.job); has_grace(victim.terms))
+      plan.ready = std::max(plan.ready, doomed != doomed_.end() ? doomed->second.first
+                                                                : instant_after(present.time, victim.terms.grace_time));
     plan.victims.push_back(std::move(victim));
   }
-  return plan;
+  // By then its walltime may reach into maintenance.
+  MachineState later = state();
+  later.time = plan.ready;
+  return overlap(rules_.demand(candidate, later).avoided, plan.allocation.nodes) ? std::nullopt
+                                                                                 : std::optional(std::move(plan));
 }
 
 NodeSet Preemption::overfull_nodes(const Job& job, const Plan& plan) const
@@ -172,11 +187,23 @@ NodeSet Preemption::overfull_nodes(const Job& job, const Plan& plan) const
   return NodeSet::of(std::move(overfull));
 }
 
+NodeSet Preemption::barred(const Candidate& candidate, const MachineState& /*state*/) const
+{
+  NodeSet nodes;
+  for (const auto& [job, claim] : claims_)
+    if (job != candidate.index &&
+        site_rules_.terms(claim.standing, {candidate.job.partition, candidate.job.qos}).mode != Mode::off)
+      nodes.add(claim.nodes);
+  return nodes;
+}
+
 Seconds Preemption::next_event()
 {
   Seconds next = freed_.empty() ? never : jobs_.now();
   for (const auto& [job, doom] : doomed_)
     next = std::min(next, doom.first);
+  for (const auto& [job, claim] : claims_)
+    next = std::min(next, claim.until);
   return next;
 }
 
@@ -188,13 +215,23 @@ bool Preemption::apply_events()
       due.emplace_back(job, doom.second);
   for (const auto& [job, mode] : due)
     evict(job, mode);
-  const bool any_resumed = suspended_.settle(std::exchange(freed_, {}));
-  return any_resumed || !due.empty();
+  bool any_news = suspended_.settle(std::exchange(freed_, {})) || !due.empty();
+  const auto is_due = [&](const auto& entry) { return entry.second.until <= jobs_.now(); };
+  for (auto claim = claims_.begin(); (claim = std::ranges::find_if(claims_, is_due)) != claims_.end();
+       any_news = true) {
+    const JobIndex job = claim->first;
+    const NodeSet others = without(NodeSet::range(0, allocator_.node_count() - 1), claim->second.nodes);
+    claims_.erase(claim);
+    if (!lifecycle_.try_start(job, others))
+      start(job, others);
+  }
+  return any_news;
 }
 
 void Preemption::on_state(JobIndex job, JobState state)
 {
   const bool starts = state == JobState::running;
+  claims_.erase(job);
   if (!starts && !running_.contains(job))
     return;
   if (starts)

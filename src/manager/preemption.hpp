@@ -5,8 +5,10 @@
 
 namespace clustersim::manager {
 
-/// Makes room for a job at the cost of those that the site lets it pre-empt.
-class Preemption final : public kernel::Subsystem, public kernel::StateListener {
+/// Makes room for a job at the cost of those that the site lets it pre-empt. While their grace time runs, it keeps
+/// jobs like them off the nodes, and it starts the job when that is over. Otherwise they could take turns there for
+/// ever.
+class Preemption final : public StartRule, public kernel::Subsystem, public kernel::StateListener {
 public:
   Preemption(const Site& site, const kernel::JobTable& jobs, Allocator& allocator, const StartRules& rules,
              ReservationRule& reservation, Admission& admission, Lifecycle& lifecycle,
@@ -37,12 +39,24 @@ private:
   struct Plan {
     Allocation allocation;
     std::vector<Victim> victims;
+    Seconds ready; ///< When their grace time is over.
   };
   struct Running {
     Standing standing;
     Allocation allocation;
   };
 
+  struct Claim {
+    Standing standing;
+    NodeSet nodes;
+    Seconds until;
+  };
+
+  NodeSet barred(const Candidate& candidate, const MachineState& state) const override;
+  bool follows_classes() const override { return claims_.empty(); }
+  std::string_view objection() const override { return "are being cleared for a more important job"; }
+  void declare(Constraints& /*constraints*/) const override {}
+  bool depends_on_nodes() const override { return !claims_.empty(); }
   Seconds next_event() override;
   bool apply_events() override;
   void on_state(JobIndex job, JobState state) override;
@@ -70,6 +84,7 @@ private:
   std::map<Standing, std::set<std::pair<int, JobIndex>>> by_standing_; ///< The running jobs, by their nodes.
   std::map<Standing, Occupancy> firm_;
   std::map<JobIndex, std::pair<Seconds, Preemptible::Mode>> doomed_; ///< When their grace time ends, and in what.
+  std::map<JobIndex, Claim> claims_;                                 ///< Of the jobs that wait for that.
   NodeSet freed_;                                                    ///< Since suspended jobs last looked.
   std::size_t cancelled_ = 0;
 };

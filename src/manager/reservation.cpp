@@ -181,23 +181,32 @@ double Reservation::extra_size(double size) const
     return 0;
   if (allocator_.shares_nodes() || demand().partly != nullptr)
     return by_power;
-  const Kept nodes = kept();
+  const Kept nodes = whole_nodes_kept();
   return std::clamp<double>(nodes.extra + without(allocator_.present().free(), nodes.nodes).size(), 0, by_power);
 }
 
-Kept Reservation::kept() const
+Kept Reservation::whole_nodes_kept() const
 {
-  if (!offer_)
-    return {};
-  const Allocation& allocation = offer_->allocation;
-  const Demand wanted = demand();
-  if (wanted.partly != nullptr || (allocation.is_shared() && job_.nodes > 1))
-    return {allocation.nodes, 0};
-  NodeSet nodes = wanted.suitable_among(future_.free());
-  if (allocation.is_shared())
-    nodes.add(allocation.nodes);
+  NodeSet nodes = demand().suitable_among(future_.free());
   const int extra = nodes.size() - job_.nodes;
   return {std::move(nodes), extra};
+}
+
+Kept Reservation::kept(const Job& other) const
+{
+  const Allocation& allocation = offer_->allocation;
+  if (!allocation.is_shared())
+    return demand().partly != nullptr ? Kept{allocation.nodes} : whole_nodes_kept();
+  const NodeKinds& kinds = allocator_.kinds();
+  std::vector<int> tight;
+  allocation.for_each_part([&](int node, const NodePart& own) {
+    const NodePart room = future_.room_of(node);
+    const NodePart part = kinds.part_of(other, kinds.of(node));
+    if (!kinds.may_share(other) || own.cores + part.cores > room.cores || own.gpus + part.gpus > room.gpus ||
+        own.memory + part.memory > room.memory)
+      tight.push_back(node);
+  });
+  return {NodeSet::of(std::move(tight))};
 }
 
 bool Reservation::is_touched(const NodeSet& nodes, const site::QuotaUsage& charge, Seconds end) const

@@ -31,8 +31,8 @@ public:
   bool is_touched(const NodeSet& nodes, const site::QuotaUsage& charge, Seconds end) const;
   /// Whether the reserved job would still fit in time if another had `allocation` until `end`.
   bool allows(const Job& job, const Allocation& allocation, const site::QuotaUsage& charge, Seconds end) const;
-  /// The nodes that the reserved job counts on. A job that ends too late is best kept off them.
-  Kept kept() const;
+  /// The nodes that the reserved job counts on, and that `other` is best kept off if it ends too late.
+  Kept kept(const Job& other) const;
 
 private:
   using Next = ExpectedEnds::Order::const_iterator;
@@ -50,6 +50,7 @@ private:
   void settle(Seconds now);
   void pass_windows();
   void await_power();
+  Kept whole_nodes_kept() const;
   double extra_size(double size) const;
 
   const Allocator& allocator_;

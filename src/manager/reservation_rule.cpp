@@ -124,10 +124,10 @@ std::optional<Kept> ReservationRule::kept(const Candidate& candidate, const Mach
     return reservation->nodes() != nullptr && reservation->is_touched(usable, {}, end);
   });
   if (touched.size() <= 1)
-    return touched.empty() ? std::nullopt : std::optional(touched.front()->kept());
+    return touched.empty() ? std::nullopt : std::optional(touched.front()->kept(candidate.job));
   Kept all;
   for (const Reservation* reservation : touched)
-    all.nodes.add(*reservation->nodes());
+    all.nodes.add(intersection(reservation->kept(candidate.job).nodes, *reservation->nodes()));
   return all;
 }
 

@@ -32,6 +32,7 @@ public:
 private:
   NodeSet barred(const Candidate& candidate, const MachineState& state) const override;
   bool allows(const Candidate& candidate, const Allocation& allocation, const MachineState& state) const override;
+  bool follows_classes() const override { return true; }
   std::string_view objection() const override { return "a reservation keeps it off"; }
   void declare(Constraints& /*constraints*/) const override {}
   bool depends_on_nodes() const override { return !active_.empty(); }

@@ -43,9 +43,12 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
     start_rules.add(advance_reservations);
     job_table.add_listener(*advance_reservations);
   }
-  if (site::PreemptionRules(site.site()).any())
-    job_table.add_listener(preemption.emplace(site.site(), job_table, allocator, start_rules, *reservation, admission,
-                                              lifecycle, executor));
+  if (site::PreemptionRules(site.site()).any()) {
+    preemption = std::make_shared<Preemption>(site.site(), job_table, allocator, start_rules, *reservation, admission,
+                                              lifecycle, executor);
+    start_rules.add(preemption);
+    job_table.add_listener(*preemption);
+  }
   if (outages.can_close_nodes()) {
     start_rules.add(std::make_shared<OutageRule>(outages, allocator));
     job_table.add_listener(outage_handler);

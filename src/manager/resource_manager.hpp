@@ -31,7 +31,7 @@ struct ResourceManager {
   OutageHandler outage_handler;
   std::optional<PowerHandler> power_handler;
   std::optional<Budgets> budgets;
-  std::optional<Preemption> preemption;
+  std::shared_ptr<Preemption> preemption; ///< Null unless the site has it.
 };
 
 } // namespace clustersim::manager

@@ -54,6 +54,9 @@ public:
   virtual void declare(Constraints& constraints) const { constraints.suitability = true; }
   /// False while the rule answers only `admits`, which lets a start skip the search for nodes.
   virtual bool depends_on_nodes() const { return true; }
+  /// Whether it tells jobs apart only by their JobClass, length and charge, so that one that does not fit rules out
+  /// those like it.
+  virtual bool follows_classes() const { return false; }
   /// After `allows` has refused the best nodes: those that a second search should spare.
   virtual std::optional<Kept> kept(const Candidate& /*candidate*/, const MachineState& /*state*/) const
   {

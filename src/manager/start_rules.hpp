@@ -16,6 +16,7 @@ public:
 
   /// Whether any free nodes will do for a job that is admitted, so that it is enough to count them.
   bool any_nodes_do() const;
+  bool follow_classes() const { return std::ranges::all_of(rules_, &StartRule::follows_classes); }
   bool admit(const Candidate& candidate, const MachineState& state) const;
   bool allow(const Candidate& candidate, const Allocation& allocation, const MachineState& state) const;
   /// The nodes that suit the job and that no rule bars.

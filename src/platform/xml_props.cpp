@@ -162,6 +162,9 @@ void PropReader::read(const XmlElement& element, Cluster& cluster)
       std::ranges::copy(split_words(prop.text, ", "), std::back_inserter(cluster.features));
     else if (prop.name == "weight")
       cluster.weight = prop.integer(0);
+    else if (prop.name == "leaf_switch" && has_graph(cluster))
+      element.file->warn(prop.line,
+                         {"input-ignored", "the prop {what:'} is ignored on a cluster with routers", prop.name});
     else if (prop.name == "leaf_switch")
       cluster.leaf_switch = trim(prop.text);
     else if (!is_known(prop.name))

@@ -28,6 +28,18 @@ bool scale_bounds(Limit& limit, double factor)
   return !bounds.empty();
 }
 
+/// A limit is that of the narrowest thing that it names. Other names only say where it applies, as `import` writes
+/// them.
+std::vector<Label> Limit::* owners_of(const Limit& limit)
+{
+  if (!limit.users.empty())
+    return &Limit::users;
+  if (!limit.accounts.empty())
+    return &Limit::accounts;
+  const bool is_of_qos = limit.qos.size() == 1 || limit.per_qos || (limit.partitions.empty() && !limit.qos.empty());
+  return is_of_qos ? &Limit::qos : &Limit::partitions;
+}
+
 } // namespace
 
 AddedNodes add_nodes(Platform& platform, std::string_view text)
@@ -89,7 +101,7 @@ void scale_limits(Site& site, std::string_view text)
   std::vector<Limit> split_off;
   for (Limit& limit : site.limits) {
     Limit scaled = limit;
-    if (!scale_bounds(scaled, *factor))
+    if (owners_of(limit) != owners || !scale_bounds(scaled, *factor))
       continue;
     for (const Label owner : limit.*owners)
       known.emplace_back(owner.text());

@@ -104,7 +104,7 @@ TEST_CASE("the runs of a requeued job are one job")
 
 TEST_CASE("an advance reservation keeps its nodes for its own jobs")
 {
-  const std::string scheduler = GENERATE("easy", "conservative", "equilibrio", prompt_slurm);
+  const std::string scheduler = GENERATE(as<std::string>(), "easy", "conservative", "equilibrio", prompt_slurm);
   CAPTURE(scheduler);
   const std::string course =
       R"({"reservations": {"course": {"nodes": "1", "start": 200, "duration": 300, "accounts": "class")";
@@ -137,7 +137,7 @@ TEST_CASE("if no job names a reservation, its users' jobs may use it")
 
 TEST_CASE("a budget must cover a job's walltime, and is charged what it used")
 {
-  const std::string scheduler = GENERATE("easy", "conservative", prompt_slurm);
+  const std::string scheduler = GENERATE(as<std::string>(), "easy", "conservative", prompt_slurm);
   CAPTURE(scheduler);
   const std::string budget = R"({"users": {"ann": {"budget_node_minutes": 10}})";
   const Ask job{.runtime = 180, .walltime = 360, .user = "ann"};

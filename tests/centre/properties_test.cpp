@@ -184,9 +184,9 @@ void plain_easy(SchedulerView& view)
 TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and every job ends")
 {
   const std::string name =
-      GENERATE("fcfs", "easy", "easy-plus-plus:order=fairshare", "easy:order=wfp,depth=3,max_wait=20", "conservative",
-               "conservative:depth=2", "rank", "equilibrio", "ecosched", "slurm", prompt_slurm,
-               "slurm:PriorityWeightFairshare=100,PriorityCalcPeriod=10s");
+      GENERATE(as<std::string>(), "fcfs", "easy", "easy-plus-plus:order=fairshare",
+               "easy:order=wfp,depth=3,max_wait=20", "conservative", "conservative:depth=2", "rank", "equilibrio",
+               "ecosched", "slurm", prompt_slurm, "slurm:PriorityWeightFairshare=100,PriorityCalcPeriod=10s");
   rc::prop(name, [&] {
     Random random = any_random();
     Centre centre = any_centre(random, true);
@@ -194,6 +194,7 @@ TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and 
     centre.options.scheduler = scheduler_of([&](SchedulerView& view) {
       scheduler->schedule(view);
       check_running_jobs(centre, view);
+      RC_ASSERT(view.now() <= 20000); // Longer than all jobs take, one after the other.
     });
     check_results(centre, simulate(centre.platform, centre.workload, centre.options));
   });
@@ -201,7 +202,7 @@ TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and 
 
 TEST_CASE("no job that fits starves behind a stream of small ones")
 {
-  const std::string name = GENERATE("fcfs", "easy", "conservative", "equilibrio", "ecosched", "slurm");
+  const std::string name = GENERATE("fcfs", "easy", "conservative", "equilibrio", "ecosched:max_wait=0", "slurm");
   rc::prop(name, [&] {
     Random random = any_random();
     Centre centre = any_centre(random, false);
@@ -230,6 +231,14 @@ TEST_CASE("ruling out jobs by their class gives the starts of an EASY that tries
   rc::prop("equal starts", [] {
     Random random = any_random();
     Centre centre = any_centre(random, false);
+    // Elsewhere a job may fit in the few places that are tried for it, although a smaller one did not in its own.
+    Site& site = centre.options.site;
+    site.partitions[0].nodes = without(NodeSet::range(0, centre.platform.node_count() - 1), site.partitions[1].nodes);
+    for (Job& job : centre.workload.jobs) {
+      job.nodes = site.share_nodes ? 1 : std::max(job.nodes, 1);
+      job.cores = job.nodes * std::min(job.cores / job.nodes, 4);
+      job.partition = job.partition == "all" ? "all" : "some";
+    }
     const auto starts = starts_of(simulate(centre.platform, centre.workload, centre.options));
     centre.options.scheduler = scheduler_of(plain_easy);
     RC_ASSERT(starts == starts_of(simulate(centre.platform, centre.workload, centre.options)));

@@ -3,6 +3,8 @@
 #include "support/warnings.hpp"
 #include "workload/constraint.hpp"
 
+#include <clustersim/error.hpp>
+
 using namespace clustersim;
 using namespace clustersim::test;
 
@@ -46,7 +48,7 @@ TEST_CASE("a wide job on shared nodes draws its part of each")
 TEST_CASE("a job in cores takes whatever nodes hold them")
 {
   const Platform platform{.clusters = {{.nodes = 1, .cores = 32}, {.nodes = 4, .cores = 8}}};
-  const std::string scheduler = GENERATE("easy", "fcfs", prompt_slurm);
+  const std::string scheduler = GENERATE(as<std::string>(), "easy", "fcfs", prompt_slurm);
   CAPTURE(scheduler);
   const Ask in_cores{.nodes = 0, .cores = 24};
   const Results whole = simulate(platform, asking({in_cores, in_cores, {.submit = 200, .nodes = 0, .cores = 64}}),
@@ -56,12 +58,12 @@ TEST_CASE("a job in cores takes whatever nodes hold them")
         std::vector<std::string>{"0", "1-3", "0-4"});
   CHECK(whole.jobs[1].nodes == 3);
 
-  // 8 cores are left of node 0, and 8 of node 4.
+  // The second job begins with the 8 cores that the first leaves of node 0.
   const Results shared =
       simulate(platform, asking({in_cores, in_cores, {.nodes = 0, .cores = 16}, {.nodes = 0, .cores = 1}}),
                {.scheduler = scheduler, .share_nodes = true});
   CHECK(starts_of(shared) == Starts{0, 0, 0, 100});
-  CHECK(nodes_of(shared, 2) == "0 4");
+  CHECK(nodes_of(shared, 1) == "0-2");
 }
 
 TEST_CASE("a job whose record spans unequal nodes runs on them")
@@ -111,7 +113,7 @@ TEST_CASE("features, types of GPU and weights choose the nodes")
 TEST_CASE("a job that names several partitions starts in the first that has room")
 {
   const Site site{.partitions = {{"a", NodeSet::range(0, 0)}, {"b", NodeSet::range(1, 1)}}};
-  const std::string scheduler = GENERATE("fcfs", "easy", "conservative", "equilibrio", prompt_slurm);
+  const std::string scheduler = GENERATE(as<std::string>(), "fcfs", "easy", "conservative", "equilibrio", prompt_slurm);
   CAPTURE(scheduler);
   const Ask either{.submit = 1, .partition = "a,b"};
   const Results results = simulate(machine_of(2), asking({{.runtime = 500, .partition = "a"}, either, either}),

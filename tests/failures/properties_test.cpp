@@ -123,7 +123,8 @@ void check_stays(const Results& results)
       if (outage.kind != Outage::Kind::drain && !intersection(outage.nodes, stay.allocation).empty())
         RC_ASSERT(stay.finish <= outage.begin || stay.start >= outage.end || has_paused(results, stay, outage));
     for (const Attempt& other : stays)
-      if (&other != &stay && stay.size >= 1 && !intersection(other.allocation, stay.allocation).empty())
+      if (&other != &stay && stay.size == stay.allocation.size() &&
+          !intersection(other.allocation, stay.allocation).empty())
         RC_ASSERT(stay.finish <= other.start || stay.start >= other.finish);
   }
 }

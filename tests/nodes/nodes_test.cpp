@@ -52,7 +52,7 @@ TEST_CASE("a job gets only nodes that suit it")
   CHECK(nodes_of(results) == Texts{"2", "0", "0 2-3", "2-3", "1 3", "2", "", "", "", "", "2", "0-1"});
   CHECK_THAT(std::string(results.jobs[6].reason.text()), Contains("GPUs or memory per node"));
   CHECK_THAT(std::string(results.jobs[8].reason.text()), Contains("pinned"));
-  for (const char* text : {"2 jobs rejected for needing", "2 jobs rejected for being pinned", "not node numbers"})
+  for (const char* text : {"2 jobs rejected for needing", "2 jobs rejected for being pinned", "no node 'nid07'"})
     CHECK(has_warning(results, text));
 
   const Results without_gpus = run({.clusters = {cpu_pair}}, "submit,runtime,nodes,cores,gpus\n0,5,1,32,2\n");

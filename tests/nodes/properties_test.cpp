@@ -73,14 +73,24 @@ void check_schedule(const Case& given, const Results& results)
           (fewest->cores == most->cores || clusters[node]->cores * result.nodes >= job.cores) &&
           (job.fields["hosts"].empty() || NodeSet::parse(job.fields["hosts"]).contains(node)))
         suitable.push_back(node);
+    // A job that too few nodes hold evenly may spread unevenly, which tests/centre checks.
+    const bool is_even = std::ssize(suitable) >= result.nodes || result.nodes == 1 || fewest->cores == most->cores;
+    if (!is_even)
+      continue;
     if (given.options.power_cap.share_of_peak == 0)
       RC_ASSERT(result.ran() == (std::ssize(suitable) >= result.nodes));
     RC_ASSERT(NodeSet::of(suitable).contains(result.allocation));
     RC_ASSERT(result.allocation.size() == (result.ran() ? result.nodes : 0));
+    int all_cores = 0;
+    for (const int node : result.allocation.nodes())
+      all_cores += clusters[node]->cores;
     for (const int node : result.allocation.nodes())
       for (const auto& [time, sign] : {std::pair{result.start, 1}, {result.finish, -1}}) {
         RC_ASSERT(result.cores >= std::min(job.cores, clusters[node]->cores));
-        changes[node][time].first += sign * (result.nodes == 1 ? result.cores : clusters[node]->cores);
+        changes[node][time].first +=
+            sign * (result.nodes == 1  ? result.cores
+                    : result.cores < all_cores ? std::clamp(job.cores / result.nodes, 1, clusters[node]->cores)
+                                       : clusters[node]->cores);
         changes[node][time].second += sign * gpus;
       }
   }

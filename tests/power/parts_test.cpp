@@ -89,8 +89,8 @@ TEST_CASE("the budget is what the cap leaves after the conversion loss, the swit
 TEST_CASE("the meter divides a shared node's idle draw among its jobs")
 {
   PowerParts parts(power::Timeline{never});
-  parts.begin(0, {NodeSet::range(0, 0), 1});
-  parts.begin(1, {NodeSet::range(0, 0), 3});
+  parts.begin(0, {NodeSet::range(0, 0), {{1}}});
+  parts.begin(1, {NodeSet::range(0, 0), {{3}}});
   parts.caps.set_caps(1, {300, 0});
   parts.meter.measure_the_rest();
   parts.ledger.advance(10, {never, false, false, 0});

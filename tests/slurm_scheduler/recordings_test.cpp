@@ -48,7 +48,7 @@ struct Centre {
     const Scratch out;
     import::import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt"}, out.path());
     platform = read_platform(out / "platform.xml");
-    site = read_site(out / "site.json", platform.node_count());
+    site = read_site(out / "site.json", platform);
   }
 
   Workload first_run(int seed) const { return read_workload(folder / ("jobs-" + std::to_string(seed) + ".txt")); }

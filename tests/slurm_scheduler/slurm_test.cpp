@@ -322,21 +322,28 @@ TEST_CASE("a name that the site lacks is reported where it changes a priority")
 TEST_CASE("bookings keep from a job just the nodes that are booked while it would run")
 {
   rc::prop("against a list of them", [] {
-    schedule::slurm::Bookings bookings(1);
+    // The nodes span two words of a mask.
+    const schedule::slurm::Region region{.first = 3, .count = 100};
+    const auto mask_of = [&](const NodeSet& set) {
+      schedule::slurm::NodeMask mask(region);
+      mask.add(set);
+      return mask;
+    };
+    schedule::slurm::Bookings bookings(region, 1);
     const int start = *rc::gen::inRange(0, 20);
     const int length = *rc::gen::inRange(0, 20);
-    NodeSet nodes = NodeSet::range(0, 15);
-    NodeSet expected = nodes;
+    NodeSet expected = NodeSet::range(60, 75);
+    schedule::slurm::NodeMask nodes = mask_of(expected);
     for (int count = *rc::gen::inRange(0, 12); count > 0; --count) {
-      const int node = *rc::gen::inRange(0, 15);
+      const int node = 60 + *rc::gen::inRange(0, 15);
       const int begin = *rc::gen::inRange(0, 20);
       const int end = begin + *rc::gen::inRange(1, 20);
-      bookings.book(NodeSet::range(node, node), begin, end - begin);
+      bookings.book(mask_of(NodeSet::range(node, node)), begin, end - begin);
       if (begin <= start + length && end > start)
         expected.remove(NodeSet::range(node, node));
     }
     RC_ASSERT(bookings.keep_unbooked(nodes, start, length, 1) == start);
-    RC_ASSERT(nodes == expected);
+    RC_ASSERT(nodes.nodes() == expected);
   });
 }
 
@@ -364,8 +371,12 @@ TEST_CASE("on any workload")
                                                       {"PriorityCalcPeriod", "1"}});
     const Platform platform = machine_of(4);
     const schedule::slurm::Priority terms(settings, platform, {});
-    schedule::slurm::RankedQueue queue(settings, platform, {});
+    const Site no_site;
+    const site::PreemptionRules no_preemption(no_site);
+    std::optional<schedule::slurm::RankedQueue> queue;
     const auto check = [&](SchedulerView& view) {
+      if (!queue)
+        queue.emplace(view, settings, no_preemption);
       std::vector<JobIndex> sorted;
       for (const JobIndex job : view.queue())
         sorted.push_back(job);
@@ -373,9 +384,9 @@ TEST_CASE("on any workload")
         return terms.total(terms.fixed_terms(view.job(job), 1), 60 * std::floor(view.now() / 60) - view.job(job).submit,
                            0);
       });
-      queue.catch_up(view);
+      queue->catch_up(view);
       std::vector<JobIndex> found;
-      for (schedule::slurm::RankedQueue::Walk walk(queue);
+      for (schedule::slurm::RankedQueue::Walk walk(*queue);
            const auto entry = walk.next([](auto&&...) { return false; });)
         found.push_back(entry->job);
       RC_ASSERT(found == sorted);

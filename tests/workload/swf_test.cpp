@@ -228,7 +228,7 @@ TEST_CASE("sizes in cores take the platform's nodes")
   };
   CHECK(resolved({{.cores = 1}}) == "9 7 []");
   CHECK_THAT(resolved({{.cores = 4}}), Contains("3 7 [") && Contains("4 cores per") && Contains("--procs-per-node"));
-  CHECK_THAT(resolved({{.cores = 64}, {.cores = 8}}), Contains("2 7 [") && Contains("8 cores per node, the fewest"));
+  CHECK_THAT(resolved({{.cores = 64}, {.cores = 8}}), Contains("1 7 [") && Contains("8 cores per node, or up to 64"));
   CHECK_THROWS_AS(resolved({}), InputError);
 }
 

@@ -29,7 +29,7 @@ class FewestGroups : public Placement {
 
 void add_fewest_groups(Catalog<Placement>& catalog)
 {
-  catalog.add<FewestGroups>({"fewest-groups", "The free nodes of as few Dragonfly groups as hold the job"});
+  catalog.add<FewestGroups>({"fewest-groups", "The free nodes of as few groups or leaf switches as hold the job"});
 }
 
 } // namespace clustersim::schedule

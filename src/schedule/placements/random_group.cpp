@@ -26,7 +26,8 @@ private:
 
 void add_random_group(Catalog<Placement>& catalog)
 {
-  catalog.add<RandomGroup>({"random-group", "The free nodes of one random Dragonfly group after another, by the seed"});
+  catalog.add<RandomGroup>(
+      {"random-group", "The free nodes of one random group or leaf switch after another, by the seed"});
 }
 
 } // namespace clustersim::schedule

@@ -107,7 +107,8 @@ void RankedQueue::note_waiting(SchedulerView& view, JobEvent event)
     // It is submitted anew, and eligible a second after its old credential has expired (`batch_requeue_fini`).
     Record& record = records_[job];
     record.arrival.first = view.now();
-    record.since = view.now() + (settings_.requeue_delay > 0 ? settings_.requeue_delay + 1 : 0);
+    const bool was_preempted = std::ranges::count(view.ended(), job) == 0;
+    record.since = view.now() + (was_preempted && settings_.requeue_delay > 0 ? settings_.requeue_delay + 1 : 0);
     held_.emplace(record.since, job);
     return;
   }
