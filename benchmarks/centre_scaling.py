@@ -150,7 +150,9 @@ def million(folder: Path, blue: str) -> None:
     mixed_centre.write_trace(folder / "jobs.csv", 1_000_000)
     cost = cost_of(folder, [folder / "platform.xml", folder / "jobs.csv", "--site", folder / "site.json"], "slurm", 1)
     summary = json.loads((folder / "results" / "summary.json").read_text())
-    print(f"A million jobs: {cost.cpu_s:.1f} CPU s, {cost.cpu_s / easy.cpu_s:.0f} times that, and {cost.peak_mb:.0f} MB")
+    print(
+        f"A million jobs: {cost.cpu_s:.1f} CPU s, {cost.cpu_s / easy.cpu_s:.0f} times that, and {cost.peak_mb:.0f} MB"
+    )
     print({key: summary[key] for key in ("jobs_completed", "mean_wait_s", "p99_wait_s", "utilization", "makespan_s")})
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measure import PROGRAM
 
-SCHEDULERS = ["fcfs", *(f"equilibrio:fairness={weight}" for weight in (0.6, 0.3, 0)), "equilibrio:known=0.25"]
+SCHEDULERS = ["easy", *(f"equilibrio:fairness={weight}" for weight in (0.6, 0.3, 0)), "equilibrio:known=0.25"]
 
 
 def write_campaigns(trace: Path) -> None:

@@ -11,7 +11,13 @@ USERS = 2000
 ACCOUNTS = 200
 HEADER = "job_id,submit,runtime,walltime,nodes,cores,gpus,memory,partition,user,account,gpu_type\n"
 # Count, cores, GiB, GPUs and their type.
-KINDS = [(1200, 64, 256, 0, ""), (400, 128, 512, 0, ""), (100, 64, 2048, 0, ""), (200, 64, 512, 4, "a100"), (100, 32, 256, 2, "t4")]
+KINDS = [
+    (1200, 64, 256, 0, ""),
+    (400, 128, 512, 0, ""),
+    (100, 64, 2048, 0, ""),
+    (200, 64, 512, 4, "a100"),
+    (100, 32, 256, 2, "t4"),
+]
 PARTITIONS = {"cpu": "0-1599", "debug": "0-31", "long": "800-1599", "bigmem": "1600-1699", "gpu": "1700-1999"}
 PRIORITIES = {"PriorityWeightAge": 1000, "PriorityWeightFairshare": 10000, "PriorityWeightJobSize": 1000}
 # Gives the CPU nodes an offered load of about 90%, and the GPU nodes about as much.

@@ -51,9 +51,10 @@ struct JobClass {
   /// Jobs of one shape differ only in their owner, their length and their `amount`, of which more never fits better.
   std::size_t shape = 0;
   double amount = 0;      ///< Its nodes if `counts_nodes`, and else its memory.
-  std::size_t limits = 0; ///< Jobs with the same number reach a limit together; 0 if none can hold it back.
+  std::size_t limits = 0; ///< If one is at a limit, so is each of this number and at least its size. 0 for no limits.
   bool counts_nodes = true;
   bool is_flexible = false; ///< It may spread its cores unevenly, or over more nodes, to fit where others would not.
+  bool mixes_kinds = false; ///< And so it may use nodes that are too small for an even spread.
 };
 
 /// What follows from a job's not fitting: nor does one of its shape, with at least its amount and this estimate.
@@ -148,6 +149,7 @@ public:
   virtual bool start_within(JobIndex job, const NodeSet& nodes) = 0;
   /// The same, at the cost of the running jobs that the site lets it pre-empt. Returns the present time if it has
   /// started, a later one if their grace time runs until then, and `never`, with no change, if they are not enough.
+  /// A minute after a grace time, a job that still waits is started on their nodes.
   virtual Seconds start_by_preempting(JobIndex job, const NodeSet& nodes) = 0;
   /// Has all calls see only this one of the job's `partitions`, until the next such call, `open_partitions` or the end
   /// of this decision.

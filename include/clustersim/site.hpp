@@ -113,7 +113,7 @@ struct AdvanceReservation {
   std::vector<Label> accounts = {}; ///< With those below them.
 };
 
-/// When what has been spent of the budgets goes back to 0, by the calendar in UTC. Weeks begin on Sunday.
+/// When what has been spent of the budgets goes back to 0, by the site's calendar. Weeks begin on Sunday.
 enum class BudgetReset { none, daily, weekly, monthly, quarterly, yearly };
 
 /// A centre's policy. Partitions and limits bind every scheduler.
@@ -129,6 +129,8 @@ struct Site {
   std::vector<AdvanceReservation> reservations = {};
   BudgetReset budget_reset = BudgetReset::none;
   Seconds budget_half_life = never; ///< In which what has been spent fades to half.
+  /// Budgets are reset at its midnight, and reservations that repeat after whole days keep their time of day in it.
+  std::string timezone = {};
 };
 
 /// Reads a site file, for a machine of `nodes` nodes. Throws InputError.

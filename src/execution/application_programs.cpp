@@ -192,6 +192,7 @@ void ApplicationPrograms::prepare(JobIndex index, Job& job, ProgramSurvey& surve
     survey.first_unknown_app = job.app;
   if (!has_app && !has_demands(job))
     return;
+  job.is_sized_in_cores = false; // Its program is planned for one number of nodes.
   if (workload::asks_for_background(job, has_app ? by_name_.at(job.app) : nullptr)) {
     job.runtime = workload::endless;
     survey.background.push_back(index);

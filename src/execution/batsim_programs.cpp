@@ -145,6 +145,7 @@ BatsimPrograms::BatsimPrograms(const Platform& platform, const Workload& workloa
 void BatsimPrograms::prepare(JobIndex /*index*/, Job& job, ProgramSurvey& survey)
 {
   survey.has_phases = survey.any_profile = true;
+  job.is_sized_in_cores = false;
   survey.overruled_by_profile += !job.app.empty() || has_demand_columns(job.fields.names()) ? 1 : 0;
   if (job.nodes <= clusters_.node_count())
     in_context("job " + quote(job.id), [&] { measure(job, survey); });

@@ -181,7 +181,7 @@ std::string_view gpu_type_in(std::string_view list)
   for (const std::string_view entry : split_words(list, ",")) {
     const auto words = split_words(entry.substr(0, entry.find('(')), ":=/ ");
     const auto gpu = std::ranges::find(words, "gpu");
-    if (words.end() - gpu < 2 || to_number(gpu[1]))
+    if (words.end() - gpu < 2 || (words.end() - gpu == 2 && to_number(gpu[1])))
       continue;
     if (!type.empty() && type != gpu[1])
       return {};

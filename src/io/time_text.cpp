@@ -8,6 +8,7 @@
 #include <date/tz.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -294,6 +295,19 @@ Seconds Timezone::unix_time(const WrittenDate& written, Seconds not_before) cons
   const Seconds earlier = local - info.first.offset.count();
   const bool repeated = info.result == date::local_info::ambiguous;
   return repeated && earlier < not_before ? local - info.second.offset.count() : earlier;
+}
+
+Seconds Timezone::offset_at(Seconds unix_time) const
+{
+  constexpr Seconds farthest = 1e11; // The library's calendar ends in the year 32767.
+  const std::chrono::seconds time(static_cast<long long>(std::floor(std::clamp(unix_time, -farthest, farthest))));
+  return zone_ == nullptr ? offset_ : static_cast<Seconds>(zone_->get_info(date::sys_seconds(time)).offset.count());
+}
+
+Seconds Timezone::by_the_clock(Seconds unix_time, Seconds later) const
+{
+  const Seconds shown = unix_time + offset_at(unix_time) + later;
+  return shown - offset_at(shown - offset_at(unix_time + later));
 }
 
 std::string format_date(Seconds unix_time)

@@ -35,6 +35,10 @@ public:
   /// The order of `written` must be settled. A time in the hour that is repeated when the clocks go back is the
   /// earliest reading that is not before `not_before`. Throws for a date that does not exist.
   Seconds unix_time(const WrittenDate& written, Seconds not_before = -never) const;
+  /// How far its clocks are ahead of UTC.
+  Seconds offset_at(Seconds unix_time) const;
+  /// When its clocks show what they did at `unix_time`, so many seconds on the dial later.
+  Seconds by_the_clock(Seconds unix_time, Seconds later) const;
 
 private:
   const date::time_zone* zone_ = nullptr;

@@ -109,7 +109,7 @@ const Diagnostic* Admission::route(JobIndex job)
         tally_.past_default_walltime += request.runtime > request.walltime ? 1 : 0;
       }
       if (!named.empty()) // One that names none has been routed, as by PBS.
-        note_other_partitions(job, std::span(partitions).subspan(tried.size() + 1));
+        note_other_partitions(job, std::span(partitions).subspan(tried.size() + 1), walltime);
       return nullptr;
     }
     tried.emplace_back(partition, reason);
@@ -121,24 +121,33 @@ const Diagnostic* Admission::route(JobIndex job)
   return tried.empty() ? rules_.unknown(named) : tried.size() == 1 ? tried.front().second : rules_.none_of(tried);
 }
 
-void Admission::note_other_partitions(JobIndex job, std::span<const Label> others)
+void Admission::note_other_partitions(JobIndex job, std::span<const Label> others, Seconds asked_walltime)
 {
   if (others.empty())
     return;
-  std::vector<Label> partitions{jobs_[job].partition};
+  Job& request = jobs_[job];
+  std::vector<Label> partitions{request.partition};
+  std::vector<Seconds> walltimes{request.walltime};
   for (const Label partition : others) {
-    jobs_[job].partition = partition;
-    if (std::ranges::count(partitions, partition) == 0 && obstacle(job) == nullptr)
+    request.partition = partition;
+    request.walltime = asked_walltime;
+    fill_walltime(request);
+    if (std::ranges::count(partitions, partition) == 0 && obstacle(job) == nullptr) {
       partitions.push_back(partition);
+      walltimes.push_back(request.walltime);
+    }
   }
+  request.walltime = walltimes.front();
   move_to(job, partitions.front());
   if (partitions.size() > 1)
     choices_.set(job, partitions);
+  if (partitions.size() > 1 && asked_walltime == never)
+    choices_.set_walltimes(job, walltimes);
 }
 
 void Admission::move_to(JobIndex job, Label partition)
 {
-  jobs_[job].partition = partition;
+  choices_.move(job, jobs_[job], partition);
   note_size(job, true);
 }
 
@@ -170,8 +179,6 @@ const Diagnostic* Admission::obstacle(JobIndex job)
 {
   Job& request = jobs_[job];
   allocator_.fit_size(job, request);
-  if (request.is_sized_in_cores && rules_.any() && rules_.counts_nodes(request))
-    request.is_sized_in_cores = false;
   const Demand demand = allocator_.demand(job, request);
   const Diagnostic* reason = allocator_.obstacle(demand);
   if (reason == nullptr)
@@ -243,7 +250,7 @@ void Admission::refuse_if_hopeless(JobIndex job)
   const Diagnostic* reason = admit(job);
   for (const Label partition : choices_.all(job))
     if (reason != nullptr) {
-      jobs_[job].partition = partition;
+      choices_.move(job, jobs_[job], partition);
       reason = admit(job);
     }
   if (reason != nullptr)

@@ -57,7 +57,7 @@ private:
   /// The same, once it has tried each partition that it may go to.
   const Diagnostic* route(JobIndex job);
   /// Notes which of `others` can take the job too, with the walltime that it has.
-  void note_other_partitions(JobIndex job, std::span<const Label> others);
+  void note_other_partitions(JobIndex job, std::span<const Label> others, Seconds asked_walltime);
   void fill_walltime(Job& job);
   /// Returns whether the job may join the queue now under the limits on submitted jobs.
   bool submit(JobIndex job);

@@ -23,6 +23,7 @@ AdvanceReservations::AdvanceReservations(const site::SiteRules& rules, const ker
     : rules_(rules),
       jobs_(jobs),
       allocator_(allocator),
+      zone_(rules.site().timezone),
       machine_(NodeSet::range(0, allocator.node_count() - 1)),
       all_(rules.site().reservations)
 {
@@ -48,9 +49,12 @@ AdvanceReservations::AdvanceReservations(const site::SiteRules& rules, const ker
                       quote(reservation.name.text())));
     are_shifted_ |= is_shifted;
     const Seconds shift = is_shifted ? first : reservation.has_dates ? -unix_origin : 0;
+    const bool follows_clocks =
+        reservation.has_dates && !rules.site().timezone.empty() && std::fmod(reservation.repeat, 86400) == 0;
     for (const Seconds start : reservation.starts)
       by_reservation_.emplace(reservation.name,
-                              series_.emplace_back(Series{&reservation, start + shift, reservation.until + shift}));
+                              series_.emplace_back(Series{&reservation, start + shift, reservation.until + shift,
+                                                          follows_clocks ? &zone_ : nullptr, unix_origin}));
   }
   std::ranges::stable_sort(series_, {}, &Series::earliest);
 }
@@ -60,10 +64,14 @@ Seconds AdvanceReservations::Series::begin_from(Seconds time) const
   const auto [duration, repeat] = std::pair(reservation->duration, reservation->repeat);
   if (repeat == never || time == never)
     return start + duration > time || (duration == never) ? start : never;
+  const auto begin_of = [&, repeat = repeat](double count) {
+    return zone != nullptr ? zone->by_the_clock(start + unix_origin, count * repeat) - unix_origin
+                           : start + count * repeat;
+  };
   double count = std::floor((time - start - duration) / repeat);
-  while (start + count * repeat + duration <= time)
+  while (begin_of(count) + duration <= time)
     ++count;
-  const Seconds begin = start + (reservation->is_backdated ? count : std::max(count, 0.0)) * repeat;
+  const Seconds begin = begin_of(reservation->is_backdated ? count : std::max(count, 0.0));
   return begin < until ? begin : never;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/time_text.hpp"
 #include "kernel/event_loop.hpp"
 #include "kernel/job_table.hpp"
 #include "manager/start_rule.hpp"
@@ -42,6 +43,8 @@ private:
     const AdvanceReservation* reservation;
     Seconds start;
     Seconds until;
+    const Timezone* zone; ///< Null unless it follows the clocks there.
+    Seconds unix_origin;
 
     /// When its first occurrence begins that is not over at `time`, or `never`.
     Seconds begin_from(Seconds time) const;
@@ -68,6 +71,7 @@ private:
   const site::SiteRules& rules_;
   const kernel::JobTable& jobs_;
   const Allocator& allocator_;
+  Timezone zone_;
   NodeSet machine_;
   std::vector<AdvanceReservation> all_; ///< With their nodes spelled out, and no members if a job names them.
   std::unordered_map<Label, const AdvanceReservation*> by_name_;

@@ -29,7 +29,8 @@ Seconds Budgets::reset_after(Seconds time) const
 {
   using namespace std::chrono;
   constexpr Seconds day_length = 86400;
-  const sys_days today{days(static_cast<days::rep>(std::floor((time + unix_origin_) / day_length)))};
+  const Seconds shown = time + unix_origin_ + zone_.offset_at(time + unix_origin_);
+  const sys_days today{days(static_cast<days::rep>(std::floor(shown / day_length)))};
   const year_month_day date(today);
   const auto first_of_next = [&](int length) {
     const int passed = static_cast<int>(static_cast<unsigned>(date.month()) - 1) % length;
@@ -40,7 +41,10 @@ Seconds Budgets::reset_after(Seconds time) const
   const BudgetReset period = rules_.site().budget_reset;
   if (period == BudgetReset::none)
     return never;
-  return static_cast<double>(next[static_cast<int>(period) - 1].time_since_epoch().count()) * day_length - unix_origin_;
+  const Seconds midnight =
+      static_cast<double>(next[static_cast<int>(period) - 1].time_since_epoch().count()) * day_length;
+  // Where the clocks skip or repeat midnight, it may seem to have passed.
+  return std::max(zone_.by_the_clock(time + unix_origin_, midnight - shown) - unix_origin_, time + 1);
 }
 
 Seconds Budgets::next_timer() const

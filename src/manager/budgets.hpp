@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/time_text.hpp"
 #include "manager/admission.hpp"
 
 #include <queue>
@@ -11,7 +12,12 @@ class Budgets final : public kernel::Subsystem, public kernel::StateListener {
 public:
   Budgets(const kernel::JobTable& jobs, site::SiteRules& rules, Quotas& quotas, Admission& admission,
           Seconds unix_origin)
-      : jobs_(jobs), rules_(rules), quotas_(quotas), admission_(admission), unix_origin_(unix_origin)
+      : jobs_(jobs),
+        rules_(rules),
+        quotas_(quotas),
+        admission_(admission),
+        unix_origin_(unix_origin),
+        zone_(rules.site().timezone)
   {
   }
 
@@ -34,6 +40,7 @@ private:
   Quotas& quotas_;
   Admission& admission_;
   Seconds unix_origin_;
+  Timezone zone_;
   Seconds next_reset_ = never;
   Seconds faded_at_ = 0;
   bool has_eased_ = false;

@@ -2,6 +2,7 @@
 
 #include "base/instant.hpp"
 #include "manager/outages.hpp"
+#include "manager/quotas.hpp"
 #include "manager/start_rule.hpp"
 
 namespace clustersim::manager {
@@ -16,6 +17,37 @@ class LimitRule final : public StartRule {
   std::string_view objection() const override { return "it cannot have while a limit of the site holds it back"; }
   void declare(Constraints& constraints) const override { constraints.limits = true; }
   bool depends_on_nodes() const override { return false; }
+};
+
+/// A job that is sized in cores is admitted on its fewest nodes. This holds it to the site's limits on more.
+class WideningRule final : public StartRule {
+public:
+  explicit WideningRule(const Quotas& quotas) : quotas_(quotas) {}
+
+  static bool is_needed(const Site& site, std::span<const Job> jobs)
+  {
+    return !site.limits.empty() && std::ranges::any_of(jobs, &Job::is_sized_in_cores);
+  }
+
+private:
+  bool allows(const Candidate& candidate, const Allocation& allocation, const MachineState& state) const override
+  {
+    if (!candidate.job.is_sized_in_cores || allocation.nodes.size() <= candidate.job.nodes)
+      return true;
+    if (allocation.nodes.size() > quotas_.most_nodes(candidate.job))
+      return false;
+    if (candidate.charge.quotas.empty())
+      return true;
+    Job wider = candidate.job;
+    wider.nodes = allocation.nodes.size();
+    return state.usage.allows(quotas_.charge_of(wider));
+  }
+  bool follows_classes() const override { return true; }
+  std::string_view objection() const override { return "are more than a limit of the site allows"; }
+  void declare(Constraints& /*constraints*/) const override {}
+  bool depends_on_nodes() const override { return false; } // No job widens where all nodes are alike and whole.
+
+  const Quotas& quotas_;
 };
 
 /// Keeps a job off the nodes that are down, and off those whose maintenance begins within its walltime.

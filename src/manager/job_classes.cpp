@@ -42,10 +42,12 @@ std::size_t JobClasses::limits_of(JobIndex job) const
   if (!quotas_.any())
     return 0;
   std::vector<double> key;
+  const double size = jobs_.status(job).size();
   choices_.any(job, [&](const Candidate& candidate) {
     for (const site::Quota* quota : candidate.charge.quotas)
       for (const std::size_t kind : quota->bounded)
-        key.insert(key.end(), {static_cast<double>(quota->number), candidate.charge.amount[kind]});
+        key.insert(key.end(),
+                   {static_cast<double>(quota->number), candidate.charge.amount[kind] / (kind == 0 ? 1 : size)});
     key.push_back(-1); // Between partitions.
     return false;
   });
@@ -61,10 +63,14 @@ JobClass JobClasses::classify(JobIndex index) const
   const Demand demand = allocator_.demand(index, job);
   const auto has_part = [&](const NodeKind* kind) { return allocator_.kinds().takes_part(job, *kind); };
   found.is_flexible = demand.partly != nullptr;
+  found.mixes_kinds = found.is_flexible && demand.partly->nodes != demand.suited.nodes;
   found.counts_nodes =
       !found.is_flexible && choices_.open(index).empty() && std::ranges::none_of(demand.suited.kinds, has_part);
   const bool is_plain = found.counts_nodes;
   found.amount = is_plain ? job.nodes : job.memory;
+  const auto most_nodes = [&] {
+    return site_.limits.empty() ? 0 : static_cast<int>(std::min<double>(quotas_.most_nodes(job), job.cores));
+  };
   const Shape shape{is_plain ? &demand.suited : nullptr,
                     demand.pin != nullptr ? index : ~JobIndex{0},
                     partitions_of(index),
@@ -74,7 +80,9 @@ JobClass JobClasses::classify(JobIndex index) const
                     advance_.any() ? advance_.membership(job) : 0,
                     allocator_.counts_power() ? job.app : Label(),
                     std::round(allocator_.claim_per_node(demand) * 1e6),
-                    is_plain || job.is_sized_in_cores ? 0 : job.nodes,
+                    is_plain                ? 0
+                    : job.is_sized_in_cores ? -most_nodes()
+                                            : job.nodes,
                     is_plain ? 0 : job.cores,
                     is_plain ? 0 : job.gpus};
   found.shape = shapes_.try_emplace(shape, shapes_.size()).first->second;

@@ -51,7 +51,7 @@ private:
       std::tuple<const void*, JobIndex, Label, Label, Label, Label, std::size_t, Label, double, int, int, int>;
   mutable std::unordered_map<Shape, std::size_t, TupleHash> shapes_;
   mutable std::map<std::vector<double>, std::size_t>
-      limits_; ///< By the numbers of quotas, and the amounts that they bound.
+      limits_; ///< By the numbers of quotas, and the amounts for each node.
 };
 
 } // namespace clustersim::manager

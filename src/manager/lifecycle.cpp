@@ -129,7 +129,9 @@ void Lifecycle::launch(JobIndex job, Allocation allocation)
 {
   JobResult& status = jobs_.status(job);
   const NodeKinds& kinds = allocator_.kinds();
-  status.nodes = jobs_[job].nodes = allocation.nodes.size(); // More than the fewest, if it is sized in cores.
+  status.nodes = allocation.nodes.size();
+  if (std::exchange(jobs_[job].nodes, status.nodes) != status.nodes) // It is sized in cores.
+    quotas_.note(job, jobs_[job]);
   allocator_.take(job, jobs_[job], allocation);
   quotas_.take(job);
   has_shared_node_ |= allocation.is_shared();
@@ -220,11 +222,13 @@ void Lifecycle::suspend(JobIndex job)
   jobs_.leave_running(job);
   jobs_.count_aside(1);
   prepare_next_attempt(halted, 1);
+  quotas_.take(job); // As in Slurm, it still counts as running.
 }
 
 void Lifecycle::resume(JobIndex job, Seconds since, std::optional<Allocation> allocation)
 {
   jobs_.count_aside(-1);
+  quotas_.give_back(job);
   jobs_.status(job).earlier_execution += jobs_.now() - since;
   jobs_.enqueue(job, true);
   const Candidate resumed = candidate(job);

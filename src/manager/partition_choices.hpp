@@ -14,6 +14,14 @@ public:
   }
 
   void set(JobIndex job, const std::vector<Label>& partitions) { lists_.insert(job, partitions); }
+  /// For a job that asks for no walltime: the default of each of its partitions. They hold until it starts.
+  void set_walltimes(JobIndex job, const std::vector<Seconds>& walltimes) { walltimes_.insert(job, walltimes); }
+  void move(JobIndex index, Job& job, Label partition) const
+  {
+    job.partition = partition;
+    if (walltimes_.contains(index))
+      job.walltime = walltimes_[index][std::ranges::find(all(index), partition) - all(index).begin()];
+  }
   /// Empty for a job that has one.
   std::span<const Label> all(JobIndex job) const
   {
@@ -30,7 +38,7 @@ public:
       return holds(Candidate{job, jobs_[job], quotas_.charge(job)});
     Job moved = jobs_[job];
     return std::ranges::any_of(open(job), [&](Label partition) {
-      moved.partition = partition;
+      move(job, moved, partition);
       allocator_.fit_size(job, moved);
       return holds(Candidate{job, moved, quotas_.any() ? quotas_.charge_of(moved) : site::QuotaUsage()});
     });
@@ -39,6 +47,8 @@ public:
 private:
   void on_state(JobIndex job, JobState state) override
   {
+    if (state >= JobState::running && walltimes_.contains(job))
+      walltimes_.erase(job);
     if (state > JobState::running && state != JobState::interrupted && lists_.contains(job))
       lists_.erase(job);
   }
@@ -47,6 +57,7 @@ private:
   const Allocator& allocator_;
   const Quotas& quotas_;
   JobMap<std::vector<Label>> lists_;
+  JobMap<std::vector<Seconds>> walltimes_;
   std::optional<JobIndex> held_;
 };
 

@@ -16,6 +16,9 @@ bool has_grace(Preemptible terms)
   return terms.grace_time > 0 && terms.mode != Mode::suspend;
 }
 
+/// Until so long after a grace time the scheduler may start the job where it likes, as Slurm's next passes would.
+constexpr Seconds hand_over_delay = 60;
+
 } // namespace
 
 Seconds Preemption::start(JobIndex job, const NodeSet& avoided)
@@ -40,7 +43,7 @@ Seconds Preemption::start(JobIndex job, const NodeSet& avoided)
     for (const auto& [victim, terms, tenancy] : plan->victims)
       if (has_grace(terms))
         doomed_.try_emplace(victim, instant_after(now, terms.grace_time), terms.mode);
-    claims_[job] = {{partition, jobs_[job].qos}, plan->allocation.nodes, plan->ready};
+    claims_[job] = {{partition, jobs_[job].qos}, plan->allocation.nodes, plan->ready + hand_over_delay};
     return plan->ready;
   }
 

@@ -6,8 +6,8 @@
 namespace clustersim::manager {
 
 /// Makes room for a job at the cost of those that the site lets it pre-empt. While their grace time runs, it keeps
-/// jobs like them off the nodes, and it starts the job when that is over. Otherwise they could take turns there for
-/// ever.
+/// jobs like them off the nodes, and it starts the job a minute after that if the scheduler has not. Otherwise they
+/// could take turns there for ever.
 class Preemption final : public StartRule, public kernel::Subsystem, public kernel::StateListener {
 public:
   Preemption(const Site& site, const kernel::JobTable& jobs, Allocator& allocator, const StartRules& rules,

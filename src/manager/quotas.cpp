@@ -6,9 +6,12 @@ site::QuotaUsage Quotas::charge_of(const Job& job) const
 {
   const auto [nodes, most_cores] = allocator_.largest_allocation(job);
   const double cores = job.cores > 0 ? job.cores : most_cores;
-  site::QuotaUsage charge{
-      rules_.quotas(job),
-      {1, nodes, cores, 1.0 * job.gpus, job.memory, rules_.billing(job, nodes, cores, job.gpu_type)}};
+  double billing = rules_.billing(job, nodes, cores, job.gpu_type);
+  if (job.gpus > 0 && job.gpu_type.empty())
+    for (const NodeKind* kind : allocator_.kinds().suited_to(job).kinds)
+      for (const auto& [type, count] : kind->gpu_types)
+        billing = std::max(billing, rules_.billing(job, nodes, cores, type));
+  site::QuotaUsage charge{rules_.quotas(job), {1, nodes, cores, 1.0 * job.gpus, job.memory, billing}};
   const Seconds length = (job.walltime != never ? job.walltime : job.runtime) * rules_.usage_factor(job.qos);
   for (std::size_t kind = site::first_budget; kind < charge.amount.size(); ++kind)
     charge.amount[kind] = charge.amount[kind - site::resource_count] * length;
@@ -25,12 +28,18 @@ void Quotas::note(JobIndex index, const Job& job)
     charges_.insert(index, taken);
 }
 
+void Quotas::give_back(JobIndex job)
+{
+  usage_.release(charge(job));
+  for (const site::Quota* quota : charge(job).quotas)
+    ease(*quota);
+}
+
 void Quotas::release(JobIndex index, const Job& job, Seconds start, Seconds now)
 {
   const site::QuotaUsage& taken = charge(index);
-  usage_.release(taken);
+  give_back(index);
   for (site::Quota* quota : taken.quotas) {
-    ease(*quota);
     if (!quota->has_budget())
       continue;
     const Seconds length = std::max(now - std::max(start, charged_from_), 0.0) * rules_.usage_factor(job.qos);

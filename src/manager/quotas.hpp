@@ -22,8 +22,11 @@ public:
   void note(JobIndex index, const Job& job);
   const site::QuotaUsage& charge(JobIndex job) const { return charges_.contains(job) ? charges_[job] : no_charge_; }
   bool any() const { return rules_.have_quotas(); }
+  double most_nodes(const Job& job) const { return rules_.most_nodes(job); }
   const site::Usage& usage() const { return usage_; }
   void take(JobIndex job) { usage_.take(charge(job)); }
+  /// For a job that has not used them since it took them.
+  void give_back(JobIndex job);
   /// The job has been on its nodes from `start` until `now`.
   void release(JobIndex index, const Job& job, Seconds start, Seconds now);
 

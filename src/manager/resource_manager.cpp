@@ -34,6 +34,8 @@ ResourceManager::ResourceManager(const Platform& platform, Workload& workload, s
     start_rules.add(std::make_shared<LimitRule>());
     job_table.add_listener(quotas);
   }
+  if (WideningRule::is_needed(site.site(), job_table.arrivals().trace()))
+    start_rules.add(std::make_shared<WideningRule>(quotas));
   if (Budgets::any(site.site()))
     job_table.add_listener(budgets.emplace(job_table, site, quotas, admission, workload.unix_origin));
   if (site.site().partitions.size() > 1)

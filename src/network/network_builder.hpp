@@ -22,6 +22,7 @@ struct NetworkOptions {
   std::span<const AppModel> apps;
   std::shared_ptr<Predictor> predictor; ///< In place of one that is named.
   std::filesystem::path export_iterations;
+  bool shares_nodes;
   bool kills_at_walltime;
   std::function<DelayDraw()> make_delay_draw;
   bool port_counters;

@@ -73,8 +73,8 @@ void prepare_workload(const Platform& platform, Workload& workload, const Option
   workload::size_inference_jobs(workload, options.apps);
   workload::make_background_endless(workload, options.apps);
   scaling.apply(workload, platform);
-  workload::resolve_sizes(workload, platform, options.site);
   workload::match_node_requests(workload, platform);
+  workload::resolve_sizes(workload, platform, options.site);
   add_jitter(workload, options);
   warn_of_thin_warm_up(workload, options.warm_up);
 }
@@ -223,9 +223,6 @@ void PreparedRun::prepare_programs(const Options& options, std::shared_ptr<execu
     phases->add_resource(*storage);
   if (options.rank_results && !may_communicate(workload, options))
     workload.warnings.push_back(no_effect("--rank-results", "no job has ranks; --apps gives jobs their operations"));
-  if (survey.has_phases) // Their programs are planned for one number of nodes.
-    for (Job& job : workload.jobs)
-      job.is_sized_in_cores = false;
   if (!survey.has_phases && !(power && power->can_slow_jobs))
     phases.reset();
 }

@@ -182,10 +182,11 @@ void Replay::warn_of_outcome(bool any_job_ran)
     diagnostics_.warn(manager_.preemption->warnings());
   if (background_)
     background_->warn(diagnostics_);
-  if (filler_ && run_.site->any())
-    diagnostics_.warn({"input-ignored",
-                       "{what:-}elastic jobs take any idle nodes: the site's partitions and limits do not bind them",
-                       "site"});
+  if (filler_ && (run_.site->any() || !run_.site->site().reservations.empty()))
+    diagnostics_.warn(
+        {"input-ignored",
+         "{what:-}elastic jobs take any idle nodes: the site's partitions, limits and reservations do not bind them",
+         "site"});
   diagnostics_.warn(run_.site->warnings());
   diagnostics_.warn(manager_.advance_reservations->warnings());
   if (manager_.allocator.shares_nodes() && !manager_.lifecycle.has_shared_node() && any_job_ran)

@@ -150,7 +150,7 @@ Run::Run(const Settings& settings, InMemory given)
     follow_model(nodes, options_.site, options_.failures.events);
   for (const std::string& text : settings.all("scale-limits"))
     settings.parse("scale-limits", [&](std::string_view) { scale_limits(options_.site, text); });
-  if (site::PreemptionRules(options_.site).any_requeues())
+  if (!options_.scheduler.spec.starts_with("recorded") && site::PreemptionRules(options_.site).any_requeues())
     workload::join_requeued_runs(workload_);
   if (settings.has("recorded-on"))
     options_.recorded_on = recorded_on(settings);

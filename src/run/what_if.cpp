@@ -76,6 +76,10 @@ void follow_model(const AddedNodes& added, Site& site, OutageList& events)
   for (Partition& partition : site.partitions)
     if (partition.nodes.contains(added.model))
       partition.nodes.add(added.nodes);
+  const NodeSet before = added.nodes.empty() ? NodeSet() : NodeSet::range(0, first_of(added.nodes) - 1);
+  for (AdvanceReservation& reservation : site.reservations)
+    if (!reservation.nodes.empty() && reservation.nodes.contains(before))
+      reservation.nodes.add(added.nodes);
   for (Outage& outage : events.outages)
     if (outage.kind == Outage::Kind::maintenance && outage.nodes.contains(added.model))
       outage.nodes.add(added.nodes);

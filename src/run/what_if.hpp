@@ -11,7 +11,7 @@ struct AddedNodes {
   NodeSet nodes;
 };
 AddedNodes add_nodes(Platform& platform, std::string_view text);
-/// The new nodes join the partitions of their model, and its maintenance.
+/// The new nodes join the partitions of their model, its maintenance, and reservations of the whole machine.
 void follow_model(const AddedNodes& added, Site& site, OutageList& events);
 
 /// For "qos:high=0.5": multiplies what the limits of that QOS, partition, account or user allow their jobs together.

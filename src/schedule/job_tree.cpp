@@ -50,6 +50,15 @@ const QueuedJob& JobTree::front() const
   return node->jobs.front();
 }
 
+const QueuedJob& JobTree::smallest()
+{
+  while (true) {
+    const double least = root_.shapes.front().nodes;
+    if (const QueuedJob* const job = find({0, never, least, least}, [](const QueuedJob& /*job*/) { return true; }))
+      return *job;
+  }
+}
+
 void JobTree::copy_first(std::size_t count, std::vector<QueuedJob>& out) const
 {
   root_.copy_until(out.size() + std::min(count, SIZE_MAX - out.size()), out);
@@ -80,6 +89,7 @@ void JobTree::Node::insert(const QueuedJob& job, bool is_last)
 
 bool JobTree::Node::erase(const QueuedJob& job)
 {
+  has_lost_jobs = true;
   if (children.empty()) {
     const auto found = std::lower_bound(jobs.begin(), jobs.end(), job);
     if (found == jobs.end() || found->job != job.job)
@@ -118,6 +128,7 @@ void JobTree::Node::add_shape(Shape shape)
 
 void JobTree::Node::rebuild_shapes()
 {
+  has_lost_jobs = std::ranges::any_of(children, &Node::has_lost_jobs);
   shapes.clear();
   for (const QueuedJob& job : jobs)
     add_shape({job.nodes, job.estimate});
@@ -153,7 +164,8 @@ const QueuedJob* JobTree::Node::find(const Hole& hole, const Accepts& accepts)
   for (Node& child : children)
     if (const QueuedJob* job = child.find(hole, accepts))
       return job;
-  rebuild_shapes();
+  if (has_lost_jobs)
+    rebuild_shapes();
   return nullptr;
 }
 

@@ -56,6 +56,8 @@ public:
   bool erase(const QueuedJob& job);
   /// The tree must not be empty.
   const QueuedJob& front() const;
+  /// One of those with the fewest `nodes`. The tree must not be empty.
+  const QueuedJob& smallest();
   /// Appends the first `count` jobs.
   void copy_first(std::size_t count, std::vector<QueuedJob>& out) const;
 
@@ -70,8 +72,9 @@ private:
   struct Node {
     std::vector<QueuedJob> jobs;
     std::vector<Node> children;
-    std::vector<Shape> shapes; ///< Sizes rise and estimates fall.
-    QueuedJob bound;           ///< No job here comes after it, unless this is the last child.
+    std::vector<Shape> shapes;  ///< Sizes rise and estimates fall.
+    QueuedJob bound;            ///< No job here comes after it, unless this is the last child.
+    bool has_lost_jobs = false; ///< Since its shapes were made.
 
     bool overfull() const;
     std::vector<Node>::iterator child_for(const QueuedJob& job);

@@ -17,6 +17,8 @@ public:
   void insert(const QueuedJob& job, QueueOrder::Lane lane);
   void erase(const QueuedJob& job, QueueOrder::Lane lane);
 
+  bool empty() const { return all_.empty(); }
+  const QueuedJob& smallest() { return all_.smallest(); }
   std::optional<QueuedJob> front(const SchedulerView& view);
   /// The first that `hole` holds and that `accepts` agrees to.
   std::optional<QueuedJob> find(const SchedulerView& view, const Hole& hole, const JobTree::Accepts& accepts);

@@ -1,9 +1,15 @@
 #include "schedule/waiting_queue.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace clustersim::schedule {
+namespace {
+
+constexpr std::size_t few_jobs = 8;
+
+} // namespace
 
 QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate,
                             std::optional<std::uint32_t> arrival)
@@ -49,8 +55,10 @@ void WaitingQueue::enter(Entry& entry, std::size_t limits)
   kind.limits = limits;
   const auto [place, is_new] = buckets_.try_emplace({kind.queue, kind.shape, limits}, kind, order_);
   Bucket& bucket = place->second;
-  if (is_new)
+  if (is_new || (!bucket.is_awake && kind.amount < bucket.at_limit_from)) {
+    bucket.is_awake = true;
     awake_.push_back(&bucket);
+  }
   entry.bucket = &bucket;
   ++bucket.count;
   bucket.least_size = std::min(bucket.least_size, entry.job.nodes);
@@ -68,17 +76,18 @@ void WaitingQueue::leave(Entry& entry)
   else
     bucket.jobs.erase(entry.in_bucket(), entry.lane);
   // A plain machine has only the first bucket, which would otherwise be made again for most jobs.
-  if (const Key key{bucket.kind.queue, bucket.kind.shape, bucket.kind.limits}; --bucket.count == 0 && key != Key()) {
+  if (--bucket.count == 0 && bucket.key() != Key()) {
     unlist(bucket);
-    buckets_.erase(key);
+    buckets_.erase(bucket.key());
   }
 }
 
 void WaitingQueue::unlist(Bucket& bucket)
 {
-  std::vector<Bucket*>& list = bucket.limit ? asleep_[*bucket.limit] : awake_;
-  *std::find(list.rbegin(), list.rend(), &bucket) = list.back();
-  list.pop_back();
+  if (!std::exchange(bucket.is_awake, false))
+    return;
+  *std::find(awake_.rbegin(), awake_.rend(), &bucket) = awake_.back();
+  awake_.pop_back();
 }
 
 void WaitingQueue::set_apart(const SchedulerView& view, JobIndex job)
@@ -88,23 +97,44 @@ void WaitingQueue::set_apart(const SchedulerView& view, JobIndex job)
     leave(entry);
     enter(entry, entry.kind.limits);
   }
+  Bucket& bucket = *entry.bucket;
   const std::optional<std::size_t> limit = view.reached_limit(job);
-  if (Bucket& bucket = *entry.bucket; limit && !bucket.limit) {
-    unlist(bucket);
-    bucket.limit = limit;
-    asleep_[*limit].push_back(&bucket);
+  if (!limit || entry.kind.amount >= bucket.at_limit_from)
+    return;
+  bucket.at_limit_from = entry.kind.amount;
+  if (std::ranges::count(bucket.limits, *limit) == 0) {
+    bucket.limits.push_back(*limit);
+    at_limit_[*limit].push_back(bucket.key());
   }
 }
 
 void WaitingQueue::wake(const SchedulerView& view)
 {
   const std::span<const std::size_t> eased = view.eased_limits();
-  for (; easings_read_ < eased.size(); ++easings_read_)
-    if (const auto woken = asleep_.extract(eased[easings_read_]))
-      for (Bucket* bucket : woken.mapped()) {
-        bucket->limit.reset();
-        awake_.push_back(bucket);
-      }
+  for (; easings_read_ < eased.size(); ++easings_read_) {
+    const auto woken = at_limit_.extract(eased[easings_read_]);
+    for (const Key& key : woken ? std::span(woken.mapped()) : std::span<Key>()) {
+      const auto found = buckets_.find(key);
+      if (found == buckets_.end())
+        continue;
+      Bucket& bucket = found->second;
+      bucket.at_limit_from = never;
+      std::erase(bucket.limits, woken.key());
+      if (!std::exchange(bucket.is_awake, true))
+        awake_.push_back(&bucket);
+    }
+  }
+}
+
+std::optional<QueuedJob> WaitingQueue::front_of(const SchedulerView& view, Bucket& bucket)
+{
+  if (bucket.at_limit_from == never)
+    return bucket.starved.empty() ? bucket.jobs.front(view) : bucket.starved.front();
+  const double most = std::nextafter(bucket.at_limit_from, -never);
+  const Hole hole{0, never, most, most};
+  const auto any = [](const QueuedJob& /*job*/) { return true; };
+  const QueuedJob* const starved = bucket.starved.find(hole, any);
+  return starved != nullptr ? *starved : bucket.jobs.find(view, hole, any);
 }
 
 void WaitingQueue::promote_starved(const SchedulerView& view)
@@ -137,26 +167,25 @@ std::optional<QueuedJob> WaitingQueue::head(const SchedulerView& view, std::span
 {
   wake(view);
   std::optional<QueuedJob> foremost;
-  // Setting a job apart moves only the last bucket, into the place of its own.
+  // A bucket that leaves the list gives its place to the last.
   for (std::size_t place = 0; place < awake_.size();) {
     Bucket& bucket = *awake_[place];
-    std::optional<QueuedJob> front;
-    if (std::ranges::count(blocked, bucket.kind.queue) == 0)
-      front = bucket.starved.empty() ? bucket.jobs.front(view) : bucket.starved.front();
-    if (front && (!foremost || *front < *foremost)) {
-      if (entries_[front->job].kind.limits != 0 && view.is_at_limit(front->job)) {
-        set_apart(view, front->job);
-        continue;
-      }
-      foremost = front;
+    const bool is_blocked = std::ranges::count(blocked, bucket.kind.queue) > 0;
+    const std::optional<QueuedJob> front = is_blocked ? std::nullopt : front_of(view, bucket);
+    const bool leads = front && (!foremost || *front < *foremost);
+    if (!front && !is_blocked && bucket.at_limit_from < never) {
+      unlist(bucket);
+    } else if (leads && entries_[front->job].kind.limits != 0 && view.is_at_limit(front->job)) {
+      set_apart(view, front->job);
+    } else {
+      foremost = leads ? front : foremost;
+      ++place;
     }
-    ++place;
   }
   return sized(foremost);
 }
 
-bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job,
-                         std::vector<JobIndex>& apart) const
+bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job, std::vector<JobIndex>& apart)
 {
   if (view.fits(job.job))
     return true;
@@ -167,6 +196,8 @@ bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const Queued
     apart.push_back(job.job);
   if (misfit.estimate < never && (!misfit.is_by_limits || bucket.kind.limits != 0))
     bucket.misfits.push_back({job.nodes, misfit.estimate});
+  if (misfit.estimate < never && !misfit.is_by_limits && entries_[job.job].kind.limits != 0)
+    shared_misfits_.emplace_back(bucket.kind.shape, bucket.misfits.back());
   return false;
 }
 
@@ -182,9 +213,20 @@ std::optional<QueuedJob> WaitingQueue::find(const SchedulerView& view, const Hol
       continue;
     if (!bucket->kind.counts_nodes)
       hole = {hole.now, hole.closes, never, bucket->least_size <= hole.extra_nodes ? never : -never};
-    if (std::exchange(bucket->search, search_) != search_)
-      bucket->misfits.clear();
+    hole.nodes = std::min(hole.nodes, std::nextafter(bucket->at_limit_from, -never));
     hole.misfits = &bucket->misfits;
+    const bool is_first_look = std::exchange(bucket->search, search_) != search_;
+    if (is_first_look) {
+      bucket->misfits.clear();
+      bucket->shared_read = 0;
+    }
+    for (; bucket->kind.limits != 0 && bucket->shared_read < shared_misfits_.size(); ++bucket->shared_read)
+      if (const auto& [shape, misfit] = shared_misfits_[bucket->shared_read]; shape == bucket->kind.shape)
+        bucket->misfits.push_back(misfit);
+    // Often that rules out all.
+    if (is_first_look && bucket->count > few_jobs && !bucket->jobs.empty() && view.constraints().any())
+      if (const QueuedJob smallest = bucket->jobs.smallest(); hole.holds(smallest.nodes, smallest.estimate))
+        tries(view, *bucket, smallest, apart);
     const auto ends_search = [&](const QueuedJob& job) {
       return (keys_stay && foremost && *foremost < job) || tries(view, *bucket, job, apart);
     };

@@ -40,11 +40,16 @@ public:
   /// The first `count` jobs, in order.
   std::vector<QueuedJob> first(const SchedulerView& view, std::size_t count);
   /// Has `find` forget which jobs did not fit.
-  void begin_search() { ++search_; }
+  void begin_search()
+  {
+    ++search_;
+    shared_misfits_.clear();
+  }
   /// Puts waiting jobs in order.
   void sort(const SchedulerView& view, std::vector<JobIndex>& jobs);
 
 private:
+  using Key = std::array<std::size_t, 3>;
   /// The jobs of one queue and shape, with their amounts as their `nodes`. `kind.limits` is 0 if theirs may differ.
   struct Bucket {
     Bucket(const JobClass& of, QueueOrder& order) : kind(of), jobs(order) {}
@@ -54,11 +59,15 @@ private:
     JobTree starved;
     std::size_t count = 0;
     double least_size = never;
-    std::optional<std::size_t> limit; ///< That it waits for.
-    std::size_t search = 0;           ///< In which `misfits` were found.
+    double at_limit_from = never;    ///< The least amount that is known to be at one of
+    std::vector<std::size_t> limits; ///< these.
+    bool is_awake = true;            ///< Otherwise all its jobs are.
+    std::size_t search = 0;          ///< In which `misfits` were found.
     std::vector<JobShape> misfits;
+    std::size_t shared_read = 0; ///< How far it has read `shared_misfits_`.
+
+    Key key() const { return {kind.queue, kind.shape, kind.limits}; }
   };
-  using Key = std::array<std::size_t, 3>;
   struct Entry {
     QueuedJob job;
     JobClass kind;
@@ -71,12 +80,14 @@ private:
 
   void enter(Entry& entry, std::size_t limits);
   void leave(Entry& entry);
-  /// Moves it to the bucket of its limits, which sleeps if they are reached.
+  /// Moves it to the bucket of its limits, which learns if they are reached.
   void set_apart(const SchedulerView& view, JobIndex job);
   void wake(const SchedulerView& view);
   void unlist(Bucket& bucket);
+  /// Its first job that is not known to be at a limit.
+  static std::optional<QueuedJob> front_of(const SchedulerView& view, Bucket& bucket);
   /// Whether the job fits. If not, the bucket learns from that, or the job is added to `apart`.
-  bool tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job, std::vector<JobIndex>& apart) const;
+  bool tries(const SchedulerView& view, Bucket& bucket, const QueuedJob& job, std::vector<JobIndex>& apart);
   /// With its size in place of its amount.
   std::optional<QueuedJob> sized(std::optional<QueuedJob> found) const;
 
@@ -87,9 +98,11 @@ private:
   std::size_t hidden_ = 0;
   std::map<Key, Bucket> buckets_;
   std::vector<Bucket*> awake_;
-  std::map<std::size_t, std::vector<Bucket*>> asleep_; ///< By their limit.
+  std::map<std::size_t, std::vector<Key>> at_limit_; ///< Some of these buckets are gone.
   std::size_t easings_read_ = 0;
   std::size_t search_ = 0;
+  std::vector<std::pair<std::size_t, JobShape>>
+      shared_misfits_;               ///< With their shapes: those that hold under any limits.
   std::deque<JobIndex> not_starved_; ///< By submission; some have left the queue.
 };
 

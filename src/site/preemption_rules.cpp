@@ -36,6 +36,7 @@ int PreemptionRules::measure(Label qos, int depth)
   int below = 0;
   for (const Label victim : found->second.preempts)
     below = std::max(below, measure(victim, depth + 1));
+  victims_.insert(found->second.preempts.begin(), found->second.preempts.end());
   return heights_[qos] = below + 1;
 }
 

@@ -2,6 +2,8 @@
 
 #include <clustersim/site.hpp>
 
+#include <set>
+
 namespace clustersim::site {
 
 /// Says which jobs give way to which, by their partitions' tiers or by their QOS.
@@ -28,6 +30,7 @@ public:
   Preemptible terms(Standing job, Standing victim) const;
   /// The length of the longest chain of QOS that pre-empt one another, from this one down.
   int height(Label qos) const { return heights_.contains(qos) ? heights_.at(qos) : 0; }
+  bool is_victim(Label qos) const { return victims_.contains(qos); }
   /// Victims are taken from the lowest up.
   std::pair<int, double> importance(Standing victim) const;
 
@@ -39,6 +42,7 @@ private:
   std::map<Label, const Partition*> partitions_;
   std::optional<int> lowest_tier_; ///< Of the partitions whose jobs can be pre-empted.
   std::map<Label, int> heights_;   ///< Of the QOS that pre-empt any.
+  std::set<Label> victims_;        ///< The QOS that any pre-empts.
 };
 
 } // namespace clustersim::site

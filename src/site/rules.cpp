@@ -158,11 +158,12 @@ const Diagnostic* SiteRules::obstacle(const JobRequest& job, const Use& amount, 
   return nullptr;
 }
 
-bool SiteRules::counts_nodes(const JobRequest& job)
+double SiteRules::most_nodes(const JobRequest& job)
 {
-  return std::ranges::any_of(terms(job).limits, [](const Limit* limit) {
-    return std::min({limit->max.nodes, limit->running.nodes, limit->budget.nodes}) < never;
-  });
+  double most = never;
+  for (const Limit* limit : terms(job).limits)
+    most = std::min(most, limit->max.nodes);
+  return most;
 }
 
 double SiteRules::billing(const JobRequest& job, double nodes, double cores, Label gpu_type) const

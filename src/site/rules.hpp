@@ -41,8 +41,8 @@ public:
   /// Why it could never start with that `amount` and `walltime`, or null.
   const Diagnostic* obstacle(const JobRequest& job, const Use& amount, Seconds walltime);
   std::span<Quota* const> quotas(const JobRequest& job) { return terms(job).quotas; }
-  /// Whether a limit bounds its nodes, so that their number must be known before it starts.
-  bool counts_nodes(const JobRequest& job);
+  /// The least of its `max_nodes`.
+  double most_nodes(const JobRequest& job);
   /// What it is charged for each second with so many nodes and cores, and with GPUs of that type.
   double billing(const JobRequest& job, double nodes, double cores, Label gpu_type) const;
   double usage_factor(Label qos) const;

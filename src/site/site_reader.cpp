@@ -351,7 +351,9 @@ Site read_site_file(const std::filesystem::path& file, NodeNames nodes, const st
   if (json.root.is_object())
     check_format_version(json, site_format_version);
   try {
-    return in_context(json.name, [&] { return SiteReader(json, std::move(nodes), zone).read(); });
+    Site site = in_context(json.name, [&] { return SiteReader(json, std::move(nodes), zone).read(); });
+    site.timezone = timezone;
+    return site;
   } catch (const Placed& error) {
     throw InputError(error.message);
   }

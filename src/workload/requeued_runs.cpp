@@ -29,15 +29,14 @@ void join_requeued_runs(Workload& workload)
       jobs[place] = std::move(whole);
       is_joined[index] = true;
     }
-    if (const std::string state = accounting::state_word(jobs[place].field("state"));
-        state == "PREEMPTED" || state == "REQUEUED")
+    if (accounting::state_word(jobs[place].field("state")) == "PREEMPTED")
       cut_short[id] = place;
   }
   const std::size_t joined = std::erase_if(jobs, [&](const Job& job) { return is_joined[&job - jobs.data()]; });
   if (joined > 0)
     workload.warnings.push_back({"value-mended",
                                  "{what:-}the site says who is pre-empted, so the replay leaves out {count:#run} that "
-                                 "ended in a requeue",
+                                 "ended in pre-emption",
                                  "requeued runs", joined});
 }
 

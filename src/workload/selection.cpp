@@ -14,10 +14,18 @@
 namespace clustersim {
 namespace {
 
+/// A job may name several, between commas.
+bool is_in(const Job& job, Label partition)
+{
+  const std::string_view names = job.partition.text();
+  return job.partition == partition || (names.find(',') != std::string_view::npos &&
+                                        std::ranges::count(split_words(names, ", "), partition.text()) > 0);
+}
+
 void check_partitions(const std::vector<Job>& jobs, const std::vector<Label>& wanted)
 {
   for (const Label partition : wanted) {
-    if (std::ranges::find(jobs, partition, &Job::partition) != jobs.end())
+    if (std::ranges::any_of(jobs, [&](const Job& job) { return is_in(job, partition); }))
       continue;
     constexpr std::size_t most_listed = 100;
     std::set<Label> present;
@@ -74,7 +82,8 @@ void select_jobs(Workload& workload, const Selection& selection)
   workload::note_whole_trace(workload);
   const auto is_out = [&](const Job& job) {
     return job.submit < selection.from || job.submit >= selection.until ||
-           (!selection.partitions.empty() && std::ranges::count(selection.partitions, job.partition) == 0);
+           (!selection.partitions.empty() &&
+            std::ranges::none_of(selection.partitions, [&](Label partition) { return is_in(job, partition); }));
   };
   if (selection.first == 0 || std::ranges::all_of(jobs, is_out)) {
     const auto [first, last] = std::ranges::minmax_element(jobs, {}, &Job::submit);

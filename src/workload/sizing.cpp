@@ -2,6 +2,7 @@
 
 #include "base/node_sets.hpp"
 #include "base/text.hpp"
+#include "workload/constraint.hpp"
 #include "workload/trace_builder.hpp"
 
 #include <clustersim/error.hpp>
@@ -32,18 +33,38 @@ void refuse_likely_nodes(const Workload& workload, std::string_view whose, std::
 /// How many nodes have each number of cores, the largest first.
 using NodesByCores = std::map<int, int, std::greater<>>;
 
-NodesByCores nodes_by_cores(const Platform& platform, const Site& site, Label named)
+bool has_what_it_asks(const Cluster& cluster, const Job& job)
 {
-  const auto partition = named.empty() ? std::ranges::find(site.partitions, true, &Partition::is_default)
-                                       : std::ranges::find(site.partitions, named, &Partition::name);
+  return (job.gpus == 0 || cluster.gpus > 0) && (job.gpu_type.empty() || cluster.gpu_types.contains(job.gpu_type)) &&
+         meets_constraint(cluster.features, job.constraint.text());
+}
+
+/// What the nodes have on which a job may run.
+struct Usable {
   NodesByCores counts;
+  int most_gpus = 0;
+};
+
+/// If there are none, those that it could use without its requests, so that it is rejected for them.
+Usable usable_nodes(const Platform& platform, const Site& site, const Job& job)
+{
+  const auto partition = job.partition.empty() ? std::ranges::find(site.partitions, true, &Partition::is_default)
+                                               : std::ranges::find(site.partitions, job.partition, &Partition::name);
+  Usable suited;
+  Usable all;
   for (int first = 0; const Cluster& cluster : platform.clusters) {
     const NodeSet nodes = NodeSet::range(first, first + cluster.nodes - 1);
     const bool has_all = partition == site.partitions.end() || partition->nodes.empty();
-    counts[cluster.cores] += has_all ? cluster.nodes : intersection(nodes, partition->nodes).size();
+    const int count = has_all ? cluster.nodes : intersection(nodes, partition->nodes).size();
+    all.counts[cluster.cores] += count;
+    all.most_gpus = std::max(all.most_gpus, cluster.gpus);
+    if (count > 0 && has_what_it_asks(cluster, job)) {
+      suited.counts[cluster.cores] += count;
+      suited.most_gpus = std::max(suited.most_gpus, cluster.gpus);
+    }
     first += cluster.nodes;
   }
-  return counts;
+  return suited.counts.empty() ? all : suited;
 }
 
 int nodes_for_cores(int cores, const NodesByCores& counts)
@@ -100,10 +121,16 @@ NodeSet nodes_with_gpus(const Platform& platform, int at_least)
 
 void resolve_sizes(Workload& workload, const Platform& platform, const Site& site)
 {
-  const int gpus = most_gpus_per_node(platform);
+  std::map<std::tuple<Label, Label, Label, bool>, Usable> known;
+  const auto usable_by = [&](const Job& job) -> const Usable& {
+    const auto [entry, is_new] = known.try_emplace({job.partition, job.constraint, job.gpu_type, job.gpus > 0});
+    if (is_new)
+      entry->second = usable_nodes(platform, site, job);
+    return entry->second;
+  };
   for (Job& job : workload.jobs)
     if (job.nodes == 0 && job.cores == 0)
-      job.nodes = nodes_for_gpus(job.gpus, gpus);
+      job.nodes = nodes_for_gpus(job.gpus, usable_by(job).most_gpus);
   const auto is_in_cores = [](const Job& job) { return job.nodes == 0 && job.cores > 0; };
   const std::size_t count = std::ranges::count_if(workload.jobs, is_in_cores);
   if (count == 0)
@@ -116,14 +143,11 @@ void resolve_sizes(Workload& workload, const Platform& platform, const Site& sit
     refuse_likely_nodes(workload, "platform's", platform.node_count(), cores);
     refuse_likely_nodes(workload, "header's", std::max(workload.machine_nodes, 0), cores);
   }
-  std::map<Label, NodesByCores> by_partition;
   for (Job& job : workload.jobs) {
     if (!is_in_cores(job))
       continue;
-    const auto [counts, is_new] = by_partition.try_emplace(job.partition);
-    if (is_new)
-      counts->second = nodes_by_cores(platform, site, job.partition);
-    job.nodes = std::max(nodes_for_cores(job.cores, counts->second), nodes_for_gpus(job.gpus, gpus));
+    const Usable& usable = usable_by(job);
+    job.nodes = std::max(nodes_for_cores(job.cores, usable.counts), nodes_for_gpus(job.gpus, usable.most_gpus));
     job.is_sized_in_cores = job.gpus == 0;
   }
   workload.cores_per_node = cores;

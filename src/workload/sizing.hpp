@@ -15,9 +15,9 @@ class TraceBuilder;
 /// knows the largest size of the whole trace, whatever is selected. `machine_processors` is from its header, or 0.
 std::optional<Oddity> processors_without_nodes(TraceBuilder& jobs, int machine_processors = 0);
 
-/// Gives every job whose size is known only in cores the fewest nodes of its partition that hold them. Adds a warning
-/// unless every node has one core, because many traces count nodes and call them processors. Throws InputError if the
-/// sizes suggest that this one does.
+/// Gives every job whose size is known only in cores the fewest nodes that hold them, of those that it may use. Adds a
+/// warning unless every node has one core, because many traces count nodes and call them processors. Throws InputError
+/// if the sizes suggest that this one does.
 void resolve_sizes(Workload& workload, const Platform& platform, const Site& site = {});
 
 /// The work that jobs offer. Over nodes x the span of submissions, it is the offered load.

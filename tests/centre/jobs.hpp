@@ -1,6 +1,7 @@
 // Small machines and jobs for the tests of this folder.
 #pragma once
 
+#include "support/files.hpp"
 #include "support/jobs.hpp"
 
 namespace clustersim::test {
@@ -42,6 +43,13 @@ inline Workload asking(const std::vector<Ask>& asks)
 /// starts at that instant.
 inline constexpr const char* prompt_slurm =
     "slurm:batch_sched_delay=0,Epilog=yes,bf_interval=1,bf_resolution=1,requeue_delay=0";
+
+inline Results under(const std::string& site, const Platform& platform, const Workload& workload,
+                     const std::string& scheduler = prompt_slurm)
+{
+  return simulate(platform, workload,
+                  {.scheduler = scheduler, .site = read_site(Scratch().write("site.json", site), platform)});
+}
 
 using Starts = std::vector<Seconds>;
 

@@ -11,13 +11,6 @@ using Catch::Contains;
 
 namespace {
 
-Results under(const std::string& site, const Platform& platform, const Workload& workload,
-              const std::string& scheduler = prompt_slurm)
-{
-  return simulate(platform, workload,
-                  {.scheduler = scheduler, .site = read_site(Scratch().write("site.json", site), platform)});
-}
-
 std::string with_victims(const std::string& terms)
 {
   return R"({"share_nodes": true, "qos": {"high": {"preempts": "low"}, "low": {)" + terms + "}}}";
@@ -54,6 +47,16 @@ TEST_CASE("a pre-empted job is requeued, cancelled or suspended")
   CHECK(warns_of(under(with_victims(""), machine_of(1), workload, "easy"), "no-effect"));
 }
 
+TEST_CASE("a job goes before those that it may pre-empt, and keeps its place among the others")
+{
+  const Workload workload = asking({{.qos = "other"},
+                                    {.submit = 1, .qos = "low"},
+                                    {.submit = 2, .qos = "other"},
+                                    {.submit = 3, .qos = "high"},
+                                    {.submit = 4, .qos = "other"}});
+  CHECK(starts_of(under(with_victims(""), machine_of(1), workload)) == Starts{0, 300, 100, 200, 400});
+}
+
 TEST_CASE("only those are pre-empted whose room is needed, the smallest first")
 {
   const std::string site = R"({"partitions": {"main": {"tier": 2}, "spare": {"preempt_mode": "cancel"}}})";
@@ -87,16 +90,18 @@ TEST_CASE("a suspended job keeps its memory, and the nodes that it did not lend"
       1000);
 }
 
-TEST_CASE("the runs of a requeued job are one job")
+TEST_CASE("the runs of a pre-empted job are one job, unlike those of a job that requeues itself")
 {
   Workload workload = read_workload(Scratch().write("jobs.txt", R"(JobID|User|Submit|Start|ElapsedRaw|NNodes|State
 7|ann|1700000000|1700000010|20|1|PREEMPTED
 7|ann|1700000030|1700000100|5|1|PREEMPTED
 7|ann|1700000105|1700000200|300|1|COMPLETED
 8|bob|1700000000|1700000000|30|1|PREEMPTED
+9|bob|1700000000|1700000000|30|1|REQUEUED
+9|bob|1700000030|1700000030|30|1|COMPLETED
 )"));
   workload::join_requeued_runs(workload);
-  REQUIRE(workload.jobs.size() == 2);
+  REQUIRE(workload.jobs.size() == 4);
   const Job& job = workload.jobs[0];
   CHECK(std::tuple(job.id, job.submit, job.runtime, job.recorded_wait.value()) ==
         std::tuple("7", 1700000000, 300, 10 + 70 + 95));

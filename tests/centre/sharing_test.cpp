@@ -48,7 +48,7 @@ TEST_CASE("a wide job on shared nodes draws its part of each")
 TEST_CASE("a job in cores takes whatever nodes hold them")
 {
   const Platform platform{.clusters = {{.nodes = 1, .cores = 32}, {.nodes = 4, .cores = 8}}};
-  const std::string scheduler = GENERATE(as<std::string>(), "easy", "fcfs", prompt_slurm);
+  const std::string scheduler = GENERATE(as<std::string>(), "easy", "fcfs", "conservative", prompt_slurm);
   CAPTURE(scheduler);
   const Ask in_cores{.nodes = 0, .cores = 24};
   const Results whole = simulate(platform, asking({in_cores, in_cores, {.submit = 200, .nodes = 0, .cores = 64}}),

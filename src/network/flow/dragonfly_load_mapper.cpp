@@ -40,7 +40,7 @@ Routed<float> narrow(Routed<double> wide)
 } // namespace
 
 DragonflyLoadMapper::DragonflyLoadMapper(const Cluster& cluster, const Chosen<Router>& router, std::uint64_t seed,
-                                         std::span<const int> storage_targets)
+                                         std::span<const int> storage_targets, bool shares_nodes)
     : cluster_(cluster),
       spreader_(cluster.dragonfly ? make_dragonfly_spreader(cluster, router, seed)
                                   : make_dragonfly_plus_spreader(cluster, router)),
@@ -49,10 +49,11 @@ DragonflyLoadMapper::DragonflyLoadMapper(const Cluster& cluster, const Chosen<Ro
       links_(spreader_->links()),
       rails_(cluster, graph_),
       targets_(storage_targets.begin(), storage_targets.end()),
+      shared_nodes_(shares_nodes ? cluster.nodes : 0),
       to_router_(graph_.router_count()),
       carried_(links_.count()),
-      busy_(links_.count() + 2 * targets_.size()),
-      watched_(links_.count() + 2 * targets_.size())
+      busy_(link_count()),
+      watched_(link_count())
 {
 }
 
@@ -112,29 +113,31 @@ DragonflyLoadMapper::NodeTraffic DragonflyLoadMapper::gather_demands(const Excha
   };
   const Seconds busiest = node_time();
   const Seconds overload = std::max(std::ranges::max(received) - std::ranges::max(sent), 0.0) / rails_.bandwidth();
-  load_targets(nodes, sent, received);
-  return {total, largest, busiest, at_targets_.empty() ? busiest : node_time(), overload};
+  load_ends(nodes, sent, received);
+  return {total, largest, busiest, at_ends_.empty() ? busiest : node_time(), overload};
 }
 
-/// Jobs share the links of storage targets, as they do those between routers. Fills `at_targets_`, and takes their
-/// bytes out of `received`.
-void DragonflyLoadMapper::load_targets(std::span<const int> nodes, std::span<const Bytes> sent,
-                                       std::span<Bytes> received)
+/// Jobs share the links of storage targets and of shared nodes, as they do those between routers. Fills `at_ends_`, and
+/// takes the targets' bytes out of `received`.
+void DragonflyLoadMapper::load_ends(std::span<const int> nodes, std::span<const Bytes> sent, std::span<Bytes> received)
 {
-  at_targets_.clear();
-  if (targets_.empty() || nodes.back() != targets_.back())
-    return;
+  at_ends_.clear();
   const std::size_t rails = rails_.per_node();
-  int link = links_.count();
-  for (std::size_t end = nodes.size() - targets_.size(); end < nodes.size(); ++end) {
-    const std::span<Bytes> in = received.subspan(end * rails, rails);
-    for (const Bytes bytes : {std::ranges::max(in), std::ranges::max(sent.subspan(end * rails, rails))}) {
+  const auto load = [&](std::size_t end, int link) {
+    for (const Bytes bytes :
+         {std::ranges::max(received.subspan(end * rails, rails)), std::ranges::max(sent.subspan(end * rails, rails))}) {
       if (const Seconds busy = bytes / rails_.bandwidth(); busy > 0)
-        at_targets_.push_back({link, narrow({busy, busy})});
+        at_ends_.push_back({link, narrow({busy, busy})});
       ++link;
     }
-    std::ranges::fill(in, 0);
-  }
+  };
+  const int targets = static_cast<int>(targets_.size());
+  const std::size_t own = targets > 0 && nodes.back() == targets_.back() ? nodes.size() - targets : nodes.size();
+  for (std::size_t end = 0; shared_nodes_ > 0 && end < own; ++end)
+    load(end, links_.count() + 2 * (targets + nodes[end]));
+  for (std::size_t end = own; end < nodes.size(); ++end)
+    load(end, links_.count() + 2 * static_cast<int>(end - own));
+  std::ranges::fill(received.subspan(own * rails), 0);
 }
 
 /// Sums the stripes by pair of routers.
@@ -188,7 +191,7 @@ void DragonflyLoadMapper::add_step(const Exchange& exchange, double repeats, std
     add(busy_[link], between(busy(link), shares), repeats);
   for (LinkLoad& candidate : candidates_)
     candidate.busy = between(candidate.busy, shares);
-  for (const LinkLoad& load : at_targets_) {
+  for (const LinkLoad& load : at_ends_) {
     candidates_.push_back(load);
     add(busy_[load.link], {load.busy.alone, load.busy.evading}, repeats);
   }

@@ -12,10 +12,10 @@ class DragonflyLoadMapper final : public LinkLoadMapper {
 public:
   /// Throws InputError for a router that does not say how to follow it without packets.
   DragonflyLoadMapper(const Cluster& cluster, const Chosen<Router>& router, std::uint64_t seed,
-                      std::span<const int> storage_targets = {});
+                      std::span<const int> storage_targets = {}, bool shares_nodes = false);
 
-  /// The links between routers, and then the way into and out of each storage target.
-  int link_count() const override { return links_.count() + 2 * static_cast<int>(targets_.size()); }
+  /// The links between routers, and then the way into and out of each storage target and each node that may be shared.
+  int link_count() const override { return links_.count() + 2 * (static_cast<int>(targets_.size()) + shared_nodes_); }
   Seconds queue_time() const override { return figures_.vc_buffer / figures_.global.bandwidth; }
   LinkLoadProfile map(const Exchanges& exchanges, std::span<const int> nodes) override;
   void count_between_groups(const LinkLoadProfile& loads, double iterations, double evasion,
@@ -31,7 +31,7 @@ private:
   };
 
   NodeTraffic gather_demands(const Exchange& exchange, std::span<const int> nodes);
-  void load_targets(std::span<const int> nodes, std::span<const Bytes> sent, std::span<Bytes> received);
+  void load_ends(std::span<const int> nodes, std::span<const Bytes> sent, std::span<Bytes> received);
   void merge_stripes();
   void add_step(const Exchange& exchange, double repeats, std::span<const int> nodes, LinkLoadProfile& loads);
   double best_share(DetourShare range, Seconds node_time, Routed<Seconds> latency) const;
@@ -45,6 +45,7 @@ private:
   const LinkTable& links_;
   Rails rails_;
   std::vector<int> targets_; ///< Rising.
+  int shared_nodes_;
 
   // Of the step at hand.
   Tally<Bytes> to_router_;
@@ -52,7 +53,7 @@ private:
   std::vector<RouterDemand> demands_;
   Tally<Carried> carried_;
   std::vector<LinkLoad> candidates_;
-  std::vector<LinkLoad> at_targets_;
+  std::vector<LinkLoad> at_ends_;
   // Of the job at hand, by link.
   Tally<Routed<Seconds>> busy_;
   Tally<int> watched_; ///< For `LinkLoadProfile::watch`.

@@ -188,10 +188,11 @@ private:
 
 std::unique_ptr<NetworkModel> make_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
                                               std::uint64_t seed, std::shared_ptr<Corrector> corrector,
-                                              std::span<const int> storage_targets)
+                                              std::span<const int> storage_targets, bool shares_nodes)
 {
-  return std::make_unique<FlowModel>(std::make_unique<DragonflyLoadMapper>(dragonfly, router, seed, storage_targets),
-                                     dragonfly, dragonfly.nodes, std::move(corrector));
+  return std::make_unique<FlowModel>(
+      std::make_unique<DragonflyLoadMapper>(dragonfly, router, seed, storage_targets, shares_nodes), dragonfly,
+      dragonfly.nodes, std::move(corrector));
 }
 
 std::unique_ptr<NetworkModel> make_flow_model(const NetworkSetup& setup, std::shared_ptr<Corrector> corrector,
@@ -207,7 +208,7 @@ std::unique_ptr<NetworkModel> make_flow_model(const NetworkSetup& setup, std::sh
   // Only a router that ignores load is asked anything later, so the stand-in need not outlive the model.
   const Chosen<Router> adaptive("adaptive", setup.options.registry.routers, setup.options.seed);
   return make_flow_model(cluster, is_declared || !guesses_router ? setup.router : adaptive, setup.options.seed,
-                         std::move(corrector), setup.platform.storage.targets);
+                         std::move(corrector), setup.platform.storage.targets, setup.options.shares_nodes);
 }
 
 } // namespace clustersim::network

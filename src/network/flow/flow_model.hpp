@@ -48,7 +48,7 @@ public:
 /// it cannot follow.
 std::unique_ptr<NetworkModel> make_flow_model(const Cluster& dragonfly, const Chosen<Router>& router,
                                               std::uint64_t seed, std::shared_ptr<Corrector> corrector = nullptr,
-                                              std::span<const int> storage_targets = {});
+                                              std::span<const int> storage_targets = {}, bool shares_nodes = false);
 /// For any platform. With `guesses_router`, a router that it cannot follow counts as an adaptive one.
 std::unique_ptr<NetworkModel> make_flow_model(const NetworkSetup& setup, std::shared_ptr<Corrector> corrector,
                                               bool guesses_router);

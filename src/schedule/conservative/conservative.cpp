@@ -11,6 +11,12 @@ Seconds planned_duration(const QueuedJob& job)
   return job.estimate > 0 ? job.estimate : 1;
 }
 
+bool is_in_reservation(const SchedulerView& view, JobIndex job)
+{
+  const Label name = view.job(job).reservation;
+  return !name.empty() && std::ranges::count(view.site().reservations, name, &AdvanceReservation::name) > 0;
+}
+
 } // namespace
 
 Seconds Conservative::planned_start(JobIndex job) const
@@ -76,17 +82,16 @@ void Conservative::on_queued(const SchedulerView& view, const QueuedJob& job)
   const JobRequest& request = view.job(job.job);
   const JobClass& kind = queue().class_of(job.job);
   is_approximate_ |= view.status(job.job).share < 1;
-  if (!request.reservation.empty() &&
-      std::ranges::count(view.site().reservations, request.reservation, &AdvanceReservation::name) > 0)
-    in_reservations_.push_back(job.job);
-  if (in_reservations_.contains(job.job) || (kind.limits != 0 && limited_.add(request, kind, job)))
+  if (kind.mixes_kinds || is_in_reservation(view, job.job))
+    unplanned_.push_back(job.job);
+  if (unplanned_.contains(job.job) || (kind.limits != 0 && limited_.add(request, kind, job)))
     queue().hide(job.job);
 }
 
 void Conservative::on_dequeued(const QueuedJob& job)
 {
   limited_.remove(job.job);
-  in_reservations_.erase(job.job);
+  unplanned_.erase(job.job);
   drop_promise(job.job);
 }
 
@@ -193,16 +198,27 @@ bool Conservative::lacks_only_unplanned(const SchedulerView& view, JobIndex job)
   return view.free_nodes().size() >= view.status(job).nodes;
 }
 
-/// As EASY does.
-void Conservative::serve_advance_reservations(SchedulerView& view)
+/// As EASY does. They leave room for a planned job that is before them in their queue.
+void Conservative::serve_unplanned(SchedulerView& view)
 {
+  std::vector<JobIndex> jobs(unplanned_.begin(), unplanned_.end());
+  if (!std::ranges::all_of(jobs, [&](JobIndex job) { return is_in_reservation(view, job); })) {
+    view.warn({"approximate-plan",
+               "conservative promises no start to jobs whose cores may spread over nodes of several sizes; it "
+               "backfills them as easy does"});
+    std::ranges::copy(booked_jobs(view), std::back_inserter(jobs));
+  }
+  queue().sort(view, jobs);
   std::vector<std::size_t> reserved;
-  for (const JobIndex job : in_reservations_)
-    if (const std::size_t number = queue().class_of(job).queue;
-        !try_start(view, job) && !view.is_at_limit(job) && std::ranges::count(reserved, number) == 0) {
+  for (const JobIndex job : jobs) {
+    const std::size_t number = queue().class_of(job).queue;
+    const bool starts =
+        unplanned_.contains(job) ? try_start(view, job) : planned_start(job) <= view.now() && try_to_start(view, job);
+    if (!starts && std::ranges::count(reserved, number) == 0 && !view.is_at_limit(job)) {
       view.reserve(job);
       reserved.push_back(number);
     }
+  }
 }
 
 /// Returns whether the plan has changed.
@@ -215,7 +231,7 @@ bool Conservative::start_due_jobs(SchedulerView& view)
   queue().sort(view, due);
   const std::size_t waiting = queue().size();
   const auto needs_down_nodes = [&](JobIndex job) { return planned_start(job) == never; };
-  serve_advance_reservations(view);
+  serve_unplanned(view);
   // The first job of a partition that the plan cannot help gets a reservation until it starts.
   std::vector<JobIndex> blocked;
   for (const auto& [number, job] : blocked_)

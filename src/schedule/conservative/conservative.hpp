@@ -33,7 +33,7 @@ private:
   void book_new_jobs(SchedulerView& view);
   bool try_to_start(SchedulerView& view, JobIndex job);
   bool lacks_only_unplanned(const SchedulerView& view, JobIndex job) const;
-  void serve_advance_reservations(SchedulerView& view);
+  void serve_unplanned(SchedulerView& view);
   bool start_due_jobs(SchedulerView& view);
   bool put_off(SchedulerView& view, JobIndex blocked, std::vector<JobIndex> due);
 
@@ -46,9 +46,10 @@ private:
   std::map<std::size_t, JobIndex> blocked_;
   LimitedJobs limited_;
   bool limited_moved_ = false;
-  JobList in_reservations_; ///< They have no place in the plan, to which the reserved nodes are closed.
-  bool has_gap_ = false;    ///< Nodes came free sooner than planned.
-  bool overtaken_ = false;  ///< Someone else started a job.
+  /// Jobs in advance reservations, whose nodes are closed to the plan, and those that have no one number of nodes.
+  JobList unplanned_;
+  bool has_gap_ = false;   ///< Nodes came free sooner than planned.
+  bool overtaken_ = false; ///< Someone else started a job.
 };
 
 } // namespace clustersim::schedule

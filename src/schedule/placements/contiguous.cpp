@@ -5,11 +5,26 @@
 namespace clustersim::schedule {
 namespace {
 
+using Range = NodeSet::Range;
+
+/// The tightest run keeps the larger ones for larger jobs. Empty if none holds so many.
+NodeSet in_tightest(std::span<const Range> runs, int count)
+{
+  const Range* best = nullptr;
+  for (const Range& run : runs)
+    if (run.size() >= count &&
+        (best == nullptr || std::pair(run.size(), run.first) < std::pair(best->size(), best->first)))
+      best = &run;
+  return best != nullptr ? NodeSet::range(best->first, best->first + count - 1) : NodeSet();
+}
+
 class Contiguous : public Placement {
   NodeSet place(const PlacementView& view) override
   {
-    using Range = NodeSet::Range;
-    std::vector<Range> runs(view.free_nodes.ranges().begin(), view.free_nodes.ranges().end());
+    const auto free = view.free_nodes.ranges();
+    if (NodeSet nodes = in_tightest(free, view.job.nodes); !nodes.empty())
+      return nodes;
+    std::vector<Range> runs(free.begin(), free.end());
     const auto holds_less = [](Range a, Range b) {
       return a.size() != b.size() ? a.size() < b.size() : a.first > b.first;
     };
@@ -22,11 +37,7 @@ class Contiguous : public Placement {
       std::ranges::pop_heap(runs, holds_less);
       runs.pop_back();
     }
-    // The tightest one, which keeps the larger runs for larger jobs.
-    const int rest = view.job.nodes - nodes.size();
-    const Range tightest =
-        std::ranges::min(runs, {}, [&](Range run) { return std::tuple(run.size() < rest, run.size(), run.first); });
-    nodes.add(NodeSet::range(tightest.first, tightest.first + rest - 1));
+    nodes.add(in_tightest(runs, view.job.nodes - nodes.size()));
     return nodes;
   }
 };

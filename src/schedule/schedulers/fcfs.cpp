@@ -25,6 +25,11 @@ private:
       if (!open)
         open = NodeSet::range(0, view.platform().node_count() - 1);
       open->remove(view.suitable_nodes(job));
+      for (const Label partition : view.partitions(job)) {
+        view.try_partition(job, partition);
+        open->remove(view.suitable_nodes(job));
+      }
+      view.open_partitions();
       return false;
     });
   }

@@ -113,7 +113,8 @@ private:
     if (has_reached(starts_, settings_.bf_max_starts) || !turns_.any_left(*entry.group) || !turn_to(view_, entry))
       return Outcome::failed;
     turns_.take(*entry.group);
-    if (entry.group->limits != 0 && view_.is_at_limit(entry.job))
+    // Until something starts, only a later task of an array can be at a limit.
+    if ((starts_ > 0 || entry.summary.array > 0) && entry.group->limits != 0 && view_.is_at_limit(entry.job))
       return Outcome::failed;
     double& booked = booked_[entry.group->partition];
     const bool may_book = may_hold_nodes(view_, settings_, entry.summary.since, entry.priority) &&

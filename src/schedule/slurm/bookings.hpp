@@ -3,6 +3,8 @@
 #include "schedule/slurm/node_mask.hpp"
 #include "schedule/slurm/ticks.hpp"
 
+#include <utility>
+
 namespace clustersim::schedule::slurm {
 
 /// The whole nodes of a region that one backfill pass has promised to waiting jobs, over time.
@@ -21,8 +23,11 @@ public:
     const std::size_t end = split_at(std::max(last_tick(start + length, resolution_), next_tick(start, resolution_)));
     for (std::size_t word = 0; word < width_; ++word) {
       const NodeMask::Word bits = nodes.words()[word];
-      const int count = bits != 0 ? std::popcount(bits) : 0;
-      for (std::size_t slot = first; count > 0 && slot < end; ++slot) {
+      if (bits == 0)
+        continue;
+      slots_[end - 1].ending.include(word);
+      const int count = std::popcount(bits);
+      for (std::size_t slot = first; slot < end; ++slot) {
         NodeMask::Word& booked = words_[slots_[slot].offset + word];
         slots_[slot].count += (booked & bits) == 0 ? count : std::popcount(bits & ~booked);
         booked |= bits;
@@ -41,8 +46,10 @@ public:
     const std::size_t first = slot_at(start);
     const std::size_t end = std::min(slot_at(start + length) + 1, slots_.size() - 1);
     for (std::size_t after = end; after > first; --after) {
-      nodes.remove(std::span(words_).subspan(slots_[after - 1].offset, width_));
-      if (!nodes.has_at_least(wanted))
+      const Slot& slot = slots_[after - 1];
+      const auto [from, until] = after == end ? Words{0, width_} : slot.ending;
+      if (from < until && nodes.remove(std::span(words_).subspan(slot.offset + from, until - from), from) &&
+          !nodes.has_at_least(wanted))
         return slots_[after].begin;
     }
     return start;
@@ -58,11 +65,18 @@ public:
   }
 
 private:
+  struct Words {
+    std::size_t from = SIZE_MAX;
+    std::size_t until = 0;
+
+    void include(std::size_t word) { *this = {std::min(from, word), std::max(until, word + 1)}; }
+  };
   /// Lasts until the next begins. The last has no nodes.
   struct Slot {
     Seconds begin;
     std::size_t offset; ///< Of its nodes in `words_`.
     int count;
+    Words ending = {}; ///< Only in these does it have nodes that the next slot has not.
   };
 
   std::size_t slot_at(Seconds time) const
@@ -78,7 +92,8 @@ private:
     const std::size_t offset = words_.size();
     words_.resize(offset + width_);
     std::copy_n(&words_[slots_[slot].offset], width_, &words_[offset]);
-    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(slot) + 1, {time, offset, slots_[slot].count});
+    const Slot later{time, offset, slots_[slot].count, std::exchange(slots_[slot].ending, {})};
+    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(slot) + 1, later);
     return slot + 1;
   }
 

@@ -30,8 +30,8 @@ public:
         return true;
       if (settings_.partition_depth > 0)
         return tried_[group.partition] >= settings_.partition_depth;
-      return is_full && (is_closed(group) ||
-                         (jobs.size > view_.room() && !may_hold_nodes(view_, settings_, jobs.since, priority)));
+      return is_full && (is_closed(group) || (group.lacks(jobs.size, view_.room()) &&
+                                              !may_hold_nodes(view_, settings_, jobs.since, priority)));
     };
     RankedQueue::Walk walk(queue_);
     for (std::size_t depth = 0; (is_full || static_cast<double>(depth) <= settings_.queue_depth) && goes_on();
@@ -66,7 +66,7 @@ private:
   bool start_or_close(const RankedQueue::Entry& entry)
   {
     const JobIndex job = entry.job;
-    if (entry.summary.size <= view_.room() && try_start(view_, entry, open_)) {
+    if (!entry.group->lacks(entry.summary.size, view_.room()) && try_start(view_, entry, open_)) {
       ++starts_;
       return true;
     }

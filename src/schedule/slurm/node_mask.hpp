@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace clustersim::schedule::slurm {
 
@@ -38,10 +39,15 @@ public:
     for (const NodeSet::Range range : nodes.ranges())
       for_each_word(range, [&](std::size_t word, Word bits) { words_[word] &= ~bits; });
   }
-  void remove(std::span<const Word> others)
+  /// `others` begin at the word `first`. Returns whether it had any of them.
+  bool remove(std::span<const Word> others, std::size_t first = 0)
   {
-    for (std::size_t word = 0; word < others.size(); ++word)
-      words_[word] &= ~others[word];
+    Word removed = 0;
+    for (std::size_t word = 0; word < others.size(); ++word) {
+      removed |= words_[first + word] & others[word];
+      words_[first + word] &= ~others[word];
+    }
+    return removed != 0;
   }
 
   bool has_at_least(int count) const
@@ -61,10 +67,23 @@ public:
       visit(word, (~Word{0} << std::max(first - 64 * word, 0)) & (~Word{0} >> std::max(64 * word + 63 - last, 0)));
   }
 
+  /// The lowest node that it has without either neighbour.
+  std::optional<int> first_alone() const
+  {
+    for (std::size_t word = 0; word < words_.size(); ++word) {
+      const Word below = words_[word] << 1 | (word > 0 ? words_[word - 1] >> 63 : 0);
+      const Word above = words_[word] >> 1 | (word + 1 < words_.size() ? words_[word + 1] << 63 : 0);
+      if (const Word alone = words_[word] & ~below & ~above; alone != 0)
+        return region_.first + 64 * static_cast<int>(word) + std::countr_zero(alone);
+    }
+    return std::nullopt;
+  }
+
   /// In rising order.
   std::vector<NodeSet::Range> runs() const
   {
     std::vector<NodeSet::Range> found;
+    found.reserve(2 * words_.size());
     for (int base = region_.first; Word bits : words_) {
       while (bits != 0) {
         const int first = std::countr_zero(bits);

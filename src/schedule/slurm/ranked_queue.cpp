@@ -69,11 +69,7 @@ RankedQueue::RankedQueue(const SchedulerView& view, const site::SlurmSettings& s
 void RankedQueue::catch_up(SchedulerView& view)
 {
   const Seconds now = view.now();
-  const Seconds tick = last_tick(now, settings_.calc_period);
-  if (std::exchange(tick_, tick) != tick && settings_.age_weight + settings_.share_weight > 0 && is_ranked_) {
-    ranking_.clear();
-    is_ranked_ = false;
-  }
+  tick_ = last_tick(now, settings_.calc_period);
   shares_.advance_to(now);
   for (; events_read_ < view.event_count(); ++events_read_) {
     const JobEvent event = view.event(events_read_);
@@ -130,14 +126,17 @@ RankedQueue::Group& RankedQueue::group_of(const SchedulerView& view, JobIndex in
     group.partition_number = partition_numbers_.at(job.partition);
     group.tier = view.site().partitions[group.partition_number].tier;
   }
-  // Jobs go before those that they may pre-empt, and then those of reservations before the rest.
-  group.tier += std::int64_t{2 * preemption_.height(job.qos) + (is_reserved ? 1 : 0)} << 32;
+  group.tier += is_reserved ? std::int64_t{1} << 32 : 0;
+  group.height = preemption_.height(job.qos);
+  group.gives_way = preemption_.is_victim(job.qos);
+  ++groups_by_height_[group.height];
   group.nodes = &partitions_[group.partition_number];
   group.may_preempt = preemption_.may_preempt({job.partition, job.qos});
   group.association = records_[index].association;
-  if (is_ranked_ && settings_.share_weight > 0)
-    group.share_factor = shares_.factor(group.association);
-  return groups_.emplace(key, std::move(group)).first->second;
+  Group& added = groups_.emplace(key, std::move(group)).first->second;
+  added.turn = turns_.insert(turns_.end(), &added);
+  update(added);
+  return added;
 }
 
 std::size_t RankedQueue::array_number(const JobRequest& job)
@@ -160,9 +159,9 @@ void RankedQueue::add(SchedulerView& view, JobIndex job)
     Record& record = records_[job];
     record.places.push_back({&group, group.jobs.size()});
     group.jobs.push_back(job);
-    const double size = group.may_preempt ? 0 : view.status(job).size();
+    const double size = view.status(job).size();
     ++group.waiting;
-    ++sizes_[size];
+    ++sizes_[group.may_preempt ? 0 : size];
     ++waiting_by_partition_[group.partition_number];
     set(group, group.jobs.size() - 1,
         {priority_.fixed_terms(view.job(job), view.estimate(job)), record.since, record.arrival, size, record.array});
@@ -184,14 +183,17 @@ void RankedQueue::remove(JobIndex job)
   if (!held_.empty())
     held_.erase({record.since, job});
   for (const auto [group, leaf] : record.places) {
-    count_down(sizes_, group->tree[group->tree.size() / 2 + leaf].size);
+    count_down(sizes_, group->may_preempt ? 0 : group->tree[group->tree.size() / 2 + leaf].size);
     count_down(waiting_by_partition_, group->partition_number);
     if (record.array > 0)
       tasks_.erase({record.array, group->partition_number, record.arrival});
     --group->waiting;
     set(*group, leaf, {});
-    if (group->waiting == 0)
-      groups_.erase({group->user, group->account, group->partition, group->qos, group->reservation, group->limits});
+    if (group->waiting > 0)
+      continue;
+    turns_.erase(group->turn);
+    count_down(groups_by_height_, group->height);
+    groups_.erase({group->user, group->account, group->partition, group->qos, group->reservation, group->limits});
   }
   record.places.clear();
 }
@@ -236,37 +238,65 @@ void RankedQueue::set(Group& group, std::size_t leaf, const Summary& summary)
   group.tree[index] = summary;
   while ((index /= 2) > 0)
     sum_up(group.tree, index);
-  if (!is_ranked_)
-    return;
-  if (group.rank)
-    ranking_.erase(*group.rank);
   rank(group);
+}
+
+/// Slurm updates every job at each tick. With thousands of owners waiting that would be most of the cost, so then only
+/// the groups at the front are, and as many others in turn.
+void RankedQueue::update_priorities()
+{
+  constexpr std::size_t batch = 500;
+  std::vector<Group*> front;
+  for (auto ranked = ranking_.begin(); ranked != ranking_.end() && front.size() < batch; ++ranked)
+    front.push_back(ranked->group);
+  for (Group* group : front)
+    if (group->tick != tick_)
+      update(*group);
+  for (std::size_t count = 0; count < batch && !turns_.empty() && turns_.front()->tick != tick_; ++count)
+    update(*turns_.front());
+}
+
+void RankedQueue::update(Group& group)
+{
+  group.tick = tick_;
+  if (settings_.share_weight > 0)
+    group.share_factor = shares_.factor(group.association);
+  turns_.splice(turns_.end(), turns_, group.turn);
+  if (group.rank && branch(group, 1).priority != (*group.rank)->priority)
+    rank(group);
 }
 
 void RankedQueue::rank(Group& group)
 {
+  if (group.rank)
+    ranking_.erase(*group.rank);
   group.rank = group.waiting > 0 ? std::optional(ranking_.insert(branch(group, 1)).first) : std::nullopt;
 }
 
-RankedQueue::Branch RankedQueue::branch(const Group& group, std::size_t index) const
+RankedQueue::Branch RankedQueue::branch(Group& group, std::size_t index) const
 {
   const Summary& summary = group.tree[index];
-  return {group.tier, priority_.total(summary.fixed_terms, tick_ - summary.since, group.share_factor), summary.arrival,
-          &group, index};
+  return {group.tier, priority_.total(summary.fixed_terms, group.tick - summary.since, group.share_factor),
+          summary.arrival, &group, index};
 }
 
-RankedQueue::Walk::Walk(RankedQueue& queue) : queue_(queue)
+RankedQueue::Walk::Walk(RankedQueue& queue) : queue_(queue), to_come_(queue.groups_by_height_)
 {
-  if (!std::exchange(queue.is_ranked_, true))
-    for (auto& [key, group] : queue.groups_) {
-      if (queue.settings_.share_weight > 0)
-        group.share_factor = queue.shares_.factor(group.association);
-      queue.rank(group);
-    }
+  if (std::exchange(queue.ranked_at_, queue.tick_) != queue.tick_ &&
+      queue.settings_.age_weight + queue.settings_.share_weight > 0)
+    queue.update_priorities();
   next_group_ = queue.ranking_.begin();
 }
 
-std::optional<RankedQueue::Branch> RankedQueue::Walk::pop()
+void RankedQueue::Walk::push(const Branch& branch)
+{
+  heap_.push_back(branch);
+  std::push_heap(heap_.begin(), heap_.end());
+  if (branch.group->height > 0)
+    ++to_come_[branch.group->height];
+}
+
+std::optional<RankedQueue::Branch> RankedQueue::Walk::pop_by_priority()
 {
   if (next_group_ != queue_.ranking_.end() && (heap_.empty() || heap_.front() < *next_group_))
     return *next_group_++;
@@ -278,14 +308,29 @@ std::optional<RankedQueue::Branch> RankedQueue::Walk::pop()
   return best;
 }
 
+/// Slurm sorts a job behind those that may pre-empt it, whatever their priorities are.
+std::optional<RankedQueue::Branch> RankedQueue::Walk::pop()
+{
+  const auto highest = [&] { return to_come_.empty() ? 0 : to_come_.rbegin()->first; };
+  while (true) {
+    while (!giving_way_.empty() && giving_way_.rbegin()->first >= highest())
+      push(giving_way_.extract(std::prev(giving_way_.end())).mapped());
+    const std::optional<Branch> best = pop_by_priority();
+    if (!best)
+      return std::nullopt;
+    const Group& group = *best->group;
+    if (group.height > 0)
+      count_down(to_come_, group.height);
+    if (!group.gives_way || group.height >= highest())
+      return best;
+    giving_way_.emplace(group.height, *best);
+  }
+}
+
 std::optional<RankedQueue::Entry> RankedQueue::Walk::next(const Skips& skips)
 {
-  const auto push = [&](const Branch& branch) {
-    heap_.push_back(branch);
-    std::push_heap(heap_.begin(), heap_.end());
-  };
   for (std::optional<Branch> best = pop(); best;) {
-    const Group& group = *best->group;
+    Group& group = *best->group;
     const std::size_t leaves = group.tree.size() / 2;
     // A branch with one side empty has the bound of the other side.
     std::size_t index = best->index;
@@ -312,14 +357,15 @@ std::optional<RankedQueue::Entry> RankedQueue::Walk::next(const Skips& skips)
 std::optional<RankedQueue::Entry> RankedQueue::Walk::next_within_limits(SchedulerView& view, const Skips& skips)
 {
   const Skips skips_or_is_held = [&](const Group& group, const Summary& summary, double priority) {
-    return (group.limits < is_at_limit_.size() && is_at_limit_[group.limits]) || skips(group, summary, priority);
+    return (group.limits < at_limit_from_.size() && summary.size >= at_limit_from_[group.limits]) ||
+           skips(group, summary, priority);
   };
-  while (const auto entry = next(is_at_limit_.empty() ? skips : skips_or_is_held)) {
+  while (const auto entry = next(at_limit_from_.empty() ? skips : skips_or_is_held)) {
     const std::size_t limits = entry->group->limits;
     if (limits == 0 || !turn_to(view, *entry) || !view.is_at_limit(entry->job))
       return entry;
-    is_at_limit_.resize(std::max(is_at_limit_.size(), limits + 1));
-    is_at_limit_[limits] = true;
+    at_limit_from_.resize(std::max(at_limit_from_.size(), limits + 1), never);
+    at_limit_from_[limits] = entry->summary.size;
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "site/preemption_rules.hpp"
 
 #include <functional>
+#include <list>
 #include <set>
 #include <unordered_map>
 
@@ -28,7 +29,7 @@ public:
     double fixed_terms = -never; ///< The highest.
     Seconds since = never;       ///< The earliest; `never` if there is no job.
     Arrival arrival{never, 0};   ///< The first.
-    double size = never;         ///< The least room that it needs, which is none if it may pre-empt.
+    double size = never;         ///< The least.
     std::size_t array = 0;       ///< The number of the array of which all are tasks; 0 if there is none.
   };
 
@@ -38,7 +39,7 @@ public:
     std::int64_t tier;
     double priority;
     Arrival arrival;
-    const Group* group;
+    Group* group;
     std::size_t index; ///< In its tree.
 
     /// Whether it comes later.
@@ -47,7 +48,7 @@ public:
   };
   using Ranking = std::set<Branch, std::greater<>>;
 
-  /// The jobs that have these in common, and so reach a limit together.
+  /// The jobs that have these in common, the last as in JobClass.
   struct Group {
     Label user;
     Label account;
@@ -57,14 +58,21 @@ public:
     std::size_t limits;
     std::size_t partition_number = 0;
     const NodeSet* nodes = nullptr; ///< Of the partition.
-    std::int64_t tier = 1;          ///< With all else that counts before priority.
+    std::int64_t tier = 1;          ///< Far higher for the jobs of a reservation.
     bool may_preempt = false;
+    bool gives_way = false; ///< To the jobs of a QOS that pre-empts its own.
+    int height = 0;         ///< As in PreemptionRules.
     std::size_t association = 0;
+    Seconds tick = 0; ///< Of its priorities, and of this:
     double share_factor = 0;
     std::vector<JobIndex> jobs = {};                     ///< Also some that have left.
     std::vector<Summary> tree = std::vector<Summary>(2); ///< A binary tree with its root at 1, and `jobs` as leaves.
     std::size_t waiting = 0;
     std::optional<Ranking::iterator> rank = {};
+    std::list<Group*>::iterator turn = {};
+
+    /// Whether a job of that size needs more than there is.
+    bool lacks(double size, double room) const { return size > room && !may_preempt; }
   };
 
   struct Entry {
@@ -86,12 +94,16 @@ public:
     std::optional<Entry> next_within_limits(SchedulerView& view, const Skips& skips);
 
   private:
+    void push(const Branch& branch);
+    std::optional<Branch> pop_by_priority();
     std::optional<Branch> pop();
 
     const RankedQueue& queue_;
     Ranking::const_iterator next_group_;
     std::vector<Branch> heap_;
-    std::vector<bool> is_at_limit_; ///< By `Group::limits`.
+    std::map<int, std::size_t> to_come_;    ///< Branches, by their height. Those of height 0 are not counted down.
+    std::multimap<int, Branch> giving_way_; ///< Until none of a greater height is to come.
+    std::vector<double> at_limit_from_;     ///< The least size that is, by `Group::limits`.
   };
 
   /// `preemption` must outlive this object.
@@ -136,7 +148,9 @@ private:
   void make_leaf(Group& group);
   void set(Group& group, std::size_t leaf, const Summary& summary);
   void rank(Group& group);
-  Branch branch(const Group& group, std::size_t index) const;
+  void update_priorities();
+  void update(Group& group);
+  Branch branch(Group& group, std::size_t index) const;
 
   site::SlurmSettings settings_;
   const site::PreemptionRules& preemption_;
@@ -146,10 +160,12 @@ private:
   std::unordered_map<Label, std::size_t> partition_numbers_;
   std::unordered_map<GroupKey, Group, TupleHash> groups_; ///< Those with waiting jobs.
   Ranking ranking_;
-  bool is_ranked_ = true; ///< Otherwise priorities have changed, and `ranking_` is empty.
+  std::list<Group*> turns_; ///< By their `tick`.
+  std::map<int, std::size_t> groups_by_height_;
+  Seconds ranked_at_ = -never;
   JobMap<Record> records_;
   std::set<std::pair<Seconds, JobIndex>> held_;
-  std::map<double, std::size_t> sizes_; ///< How many wait of each.
+  std::map<double, std::size_t> sizes_; ///< How many wait that need so much room.
   std::map<std::size_t, std::size_t> waiting_by_partition_;
   std::unordered_map<std::string, std::size_t> array_numbers_;
   std::set<std::tuple<std::size_t, std::size_t, Arrival>> tasks_; ///< The waiting ones, by array and partition.

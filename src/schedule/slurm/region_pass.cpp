@@ -11,10 +11,10 @@ bool RegionPass::has_hope()
     return next_ < jobs_.size();
   for (is_hope_known_ = false; next_ < jobs_.size(); jobs_.pop_back()) {
     const Entry& entry = *jobs_.back();
-    if (entry.summary.size > view_.room() || !turn_to(view_, entry))
+    if (entry.group->lacks(entry.summary.size, view_.room()) || !turn_to(view_, entry))
       continue;
     const NodeNeed& need = forecasts_.need(view_, entry.job, *entry.group);
-    if (find_nodes_now(entry, need, hope_) && (entry.group->may_preempt || view_.fits(entry.job))) {
+    if (find_nodes_now(entry, need, hope_) && may_fit(entry, need)) {
       hope_nodes_ = need.nodes;
       hope_length_ = need.length;
       return is_hope_known_ = true;
@@ -52,6 +52,20 @@ void RegionPass::find_room(Releases& releases, std::size_t step, JobIndex job, c
   nodes.remove(view_.closed_nodes(job, time, instant_after(time, need.length)));
 }
 
+bool RegionPass::may_fit(const Entry& entry, const NodeNeed& need)
+{
+  if (entry.group->may_preempt)
+    return true;
+  std::vector<JobShape>& misfits = misfits_[need.likeness];
+  if (!Hole{now_, never, never, never, &misfits}.holds(need.kind.amount, need.length))
+    return false;
+  if (view_.fits(entry.job))
+    return true;
+  if (const Misfit misfit = view_.misfit(entry.job); !misfit.is_by_limits && misfit.estimate < never)
+    misfits.push_back({need.kind.amount, misfit.estimate});
+  return false;
+}
+
 bool RegionPass::find_nodes_now(const Entry& entry, const NodeNeed& need, NodeMask& nodes)
 {
   if (need.kind.is_flexible) { // Only the view knows where its cores could go.
@@ -74,19 +88,20 @@ RegionPass::Outcome RegionPass::start_or_book(const Entry& entry, bool may_book)
 {
   const JobIndex job = entry.job;
   const NodeNeed& need = forecasts_.need(view_, job, *entry.group);
-  if (entry.summary.size <= view_.room() && find_nodes_now(entry, need, nodes_) &&
-      (!need.kind.is_flexible || entry.group->may_preempt || view_.fits(job)) &&
-      try_start(view_, entry, nodes_.nodes())) {
+  if (!entry.group->lacks(entry.summary.size, view_.room()) && find_nodes_now(entry, need, nodes_) &&
+      may_fit(entry, need) && try_start(view_, entry, nodes_.nodes())) {
     forecasts_.catch_up(view_);
     is_hope_known_ = false;
-    if (entry.group->may_preempt) // Its victims may have left more than it took.
+    if (entry.group->may_preempt) { // Its victims may have left more than it took.
       searches_.clear();
+      misfits_.clear();
+    }
     return Outcome::started;
   }
   const Seconds time = may_book ? earliest(entry, need) : never;
   if (time == never)
     return Outcome::failed;
-  if (time == now_ && guard_.is_free() && !entry.group->may_preempt) {
+  if (time == now_ && has_cap_ && !entry.group->may_preempt) {
     guard_.protect(job);
     return Outcome::booked;
   }
@@ -119,11 +134,13 @@ Seconds RegionPass::earliest(const Entry& entry, const NodeNeed& need)
 
 NodeMask RegionPass::choose(JobIndex job, int count) const
 {
-  const NodeSet nodes = nodes_.nodes();
+  // No fit is tighter than that, and it saves listing the runs.
+  const std::optional<int> alone = count == 1 && !settings_.bf_busy_nodes ? nodes_.first_alone() : std::nullopt;
+  const NodeSet nodes = alone ? NodeSet::range(*alone, *alone) : nodes_.nodes();
   NodeSet busy = settings_.bf_busy_nodes ? without(nodes, view_.free_nodes()) : nodes;
-  if (busy.size() >= count)
+  if (busy.size() > count)
     busy = best_fit_.place({view_.job(job), busy, view_.platform()});
-  else
+  else if (busy.size() < count)
     busy.add(without(nodes, busy).lowest(count - busy.size()));
   NodeMask chosen(region_);
   chosen.add(busy);

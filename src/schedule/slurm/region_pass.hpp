@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedule/job_tree.hpp"
 #include "schedule/slurm/bookings.hpp"
 #include "schedule/slurm/passes.hpp"
 
@@ -21,6 +22,7 @@ public:
         guard_(guard),
         now_(view.now()),
         has_outages_(view.constraints().outages),
+        has_cap_(view.constraints().power),
         bookings_(region, settings.bf_resolution)
   {
   }
@@ -44,6 +46,8 @@ private:
 
   Seconds known_start(const NodeNeed& need) const;
   void note_start(const NodeNeed& need, Seconds length, Seconds time);
+  /// Under the rules that forecasts do not know, such as the power cap.
+  bool may_fit(const Entry& entry, const NodeNeed& need);
   /// Sets `nodes` to all on which it could start now, and returns whether they are enough.
   bool find_nodes_now(const Entry& entry, const NodeNeed& need, NodeMask& nodes);
   void find_room(Releases& releases, std::size_t step, JobIndex job, const NodeNeed& need, Seconds time,
@@ -60,8 +64,10 @@ private:
   PowerGuard& guard_;
   Seconds now_;
   bool has_outages_;
+  bool has_cap_;
   Bookings bookings_;
-  std::unordered_map<std::size_t, std::vector<Search>> searches_; ///< By `NodeNeed::likeness`.
+  std::unordered_map<std::size_t, std::vector<Search>> searches_;  ///< By `NodeNeed::likeness`.
+  std::unordered_map<std::size_t, std::vector<JobShape>> misfits_; ///< The same.
   std::vector<const Entry*> jobs_;
   std::size_t next_ = 0;
   /// The last of `jobs_` could start on `hope_` when it was last looked at; and what it needs.

@@ -10,13 +10,12 @@ namespace {
 constexpr JobIndex last_job = ~JobIndex{0};
 
 /// Which of 64 nodes hold no more than `most`. Written so that the compiler compares many at once.
-NodeMask::Word lightly_loaded(const std::int32_t* cores, const std::int32_t* gpus, const std::int32_t* memory,
-                              Load most)
+NodeMask::Word lightly_loaded(const std::int32_t* loads, std::int32_t most)
 {
   static_assert(std::endian::native == std::endian::little);
   std::array<std::uint8_t, 64> fits{};
   for (std::size_t node = 0; node < fits.size(); ++node)
-    fits[node] = ((most[0] - cores[node]) | (most[1] - gpus[node]) | (most[2] - memory[node])) >= 0 ? 1 : 0;
+    fits[node] = loads[node] <= most ? 1 : 0;
   NodeMask::Word bits = 0;
   for (std::size_t first = 0; first < fits.size(); first += 8) {
     NodeMask::Word eight = 0;
@@ -36,8 +35,11 @@ void Releases::count(Step& step, const Allocation& allocation, int sign) const
     if (node < region_.first || node >= region_.first + region_.count)
       return;
     const Load load = load_of(part);
+    Block& block = step.blocks[(node - region_.first) / 64];
     for (std::size_t kind = 0; kind < load.size(); ++kind)
-      step.loads[kind][node - region_.first] += sign * load[kind];
+      block.loads[kind][(node - region_.first) % 64] += sign * load[kind];
+    block.by_devices.clear();
+    block.most_memory = -1;
   });
 }
 
@@ -80,12 +82,10 @@ void Releases::plan(Seconds now, const site::SlurmSettings& settings)
   }
 }
 
-const Releases::Step& Releases::step_at(std::size_t number)
+Releases::Step& Releases::step_at(std::size_t number)
 {
-  while (steps_.size() <= number) {
-    Step& step = steps_.emplace_back(Step{never, NodeMask(region_), {}});
-    step.loads.fill(std::vector<std::int32_t>(shares_nodes_ ? 64 * region_.words() : 0));
-  }
+  while (steps_.size() <= number)
+    steps_.push_back({never, NodeMask(region_), std::vector<Block>(shares_nodes_ ? region_.words() : 0)});
   Step& step = steps_[number];
   const Seconds cursor = number == 0 ? -never : times_[number];
   if (cursor == step.cursor)
@@ -97,16 +97,31 @@ const Releases::Step& Releases::step_at(std::size_t number)
   return step;
 }
 
+/// Jobs ask for few different numbers of cores and GPUs, but for any amount of memory.
+NodeMask::Word Releases::Block::with_room(const Load& most, NodeMask::Word wanted)
+{
+  const auto [cores, gpus, memory] = most;
+  auto found = std::ranges::find(by_devices, std::pair(cores, gpus), &Answer::first);
+  if (found == by_devices.end())
+    found = by_devices.emplace(found, std::pair(cores, gpus),
+                               lightly_loaded(loads[0].data(), cores) & lightly_loaded(loads[1].data(), gpus));
+  wanted &= found->second;
+  if (wanted == 0)
+    return 0;
+  if (most_memory < 0)
+    most_memory = std::ranges::max(loads[2]);
+  return most_memory <= memory ? wanted : wanted & lightly_loaded(loads[2].data(), memory);
+}
+
 void Releases::find_room(std::size_t step, const NodeNeed& need, NodeMask& nodes)
 {
-  const Step& held = step_at(step);
+  Step& held = step_at(step);
   nodes = need.suitable;
   nodes.remove(held.whole.words());
   for (const NodeNeed::Run& run : need.runs)
     nodes.for_each_word(run.nodes, [&](std::size_t word, NodeMask::Word bits) {
-      const auto& [cores, gpus, memory] = held.loads;
       if (NodeMask::Word& left = nodes.words()[word]; (left & bits) != 0)
-        left &= ~bits | lightly_loaded(&cores[64 * word], &gpus[64 * word], &memory[64 * word], run.most);
+        left &= ~bits | held.blocks[word].with_room(run.most, left & bits);
     });
 }
 

@@ -37,15 +37,25 @@ public:
   void find_room(std::size_t step, const NodeNeed& need, NodeMask& nodes);
 
 private:
+  /// What is held of the 64 nodes of one word of a mask, with what has been worked out since that changed.
+  struct Block {
+    using Answer = std::pair<std::pair<std::int32_t, std::int32_t>, NodeMask::Word>;
+
+    std::array<std::array<std::int32_t, 64>, 3> loads = {}; ///< As in Load, by node.
+    std::vector<Answer> by_devices = {};                    ///< The nodes within so many cores and GPUs.
+    std::int32_t most_memory = -1;                          ///< Negative until it is needed.
+
+    NodeMask::Word with_room(const Load& most, NodeMask::Word wanted);
+  };
   /// What is held once the jobs have left whose limits are up by `cursor`.
   struct Step {
     Seconds cursor = never;
     NodeMask whole;
-    std::array<std::vector<std::int32_t>, 3> loads; ///< As in Load, by node.
+    std::vector<Block> blocks;
   };
 
   void count(Step& step, const Allocation& allocation, int sign) const;
-  const Step& step_at(std::size_t number);
+  Step& step_at(std::size_t number);
 
   Region region_;
   bool shares_nodes_;
