@@ -179,16 +179,23 @@ const Diagnostic* Admission::obstacle(JobIndex job)
 {
   Job& request = jobs_[job];
   allocator_.fit_size(job, request);
-  const Demand demand = allocator_.demand(job, request);
-  const Diagnostic* reason = allocator_.obstacle(demand);
-  if (reason == nullptr)
-    reason = advance_.obstacle(demand);
+  Demand demand = allocator_.demand(job, request);
+  const auto lack_of_nodes = [&] {
+    const Diagnostic* const lack = allocator_.obstacle(demand);
+    return lack != nullptr ? lack : advance_.obstacle(demand);
+  };
+  const Diagnostic* const reason = lack_of_nodes();
   if (!rules_.any())
     return reason;
+  // If its largest nodes are gone or reserved for good, the limits must allow it as many others as it needs.
+  std::optional<Job> wider;
+  if (reason == nullptr && demand.may_widen())
+    for (demand.most_nodes = request.nodes; lack_of_nodes() != nullptr;)
+      wider.emplace(request).nodes = ++demand.most_nodes;
   // What a restart adds to the walltime is not of the user's asking.
   const Seconds walltime = attempts_.has_restarted(job) ? 0 : request.walltime;
-  const site::QuotaUsage charge = quotas_.charge_of(request);
-  if (const Diagnostic* rule = rules_.obstacle(request, charge.amount, walltime))
+  const site::QuotaUsage charge = quotas_.charge_of(wider ? *wider : request);
+  if (const Diagnostic* rule = rules_.obstacle(wider ? *wider : request, charge.amount, walltime))
     return rule;
   if (quotas_.is_past_budget(charge))
     return rules_.reason({"budget-spent", "needs more for its walltime than is left of a budget"});

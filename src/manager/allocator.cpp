@@ -64,7 +64,7 @@ bool Allocator::is_enough(const Demand& demand, const NodeSet& nodes)
   if (demand.partly == nullptr)
     return intersection(nodes, demand.suited.nodes).size() >= wanted;
   const int needed = largest_enough(demand, nodes, wanted).size();
-  return needed == wanted || (needed > 0 && demand.may_widen());
+  return needed == wanted || (needed > 0 && needed <= demand.most_nodes && demand.may_widen());
 }
 
 NodeSet Allocator::sure_nodes(const Demand& demand)

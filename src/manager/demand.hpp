@@ -3,6 +3,7 @@
 #include "base/node_sets.hpp"
 #include "manager/node_kinds.hpp"
 
+#include <climits>
 #include <functional>
 
 namespace clustersim::manager {
@@ -13,7 +14,8 @@ struct Demand {
   const Suited& suited; ///< If it spreads evenly,
   const Suited* partly; ///< and if it need not; null if it must.
   const NodeSet* pin;
-  NodeSet avoided = {}; ///< For outages, or at the scheduler's word.
+  NodeSet avoided = {};     ///< For outages, or at the scheduler's word.
+  int most_nodes = INT_MAX; ///< For `Allocator::is_enough`, if it may widen.
 
   const Suited& usable() const { return partly != nullptr ? *partly : suited; }
   /// Whether it may take more nodes than `job.nodes`.

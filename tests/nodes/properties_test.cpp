@@ -1,6 +1,7 @@
 #include "schedule/conservative/conservative.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
+#include "support/warnings.hpp"
 
 #include <rapidcheck/catch.h>
 
@@ -84,15 +85,17 @@ void check_schedule(const Case& given, const Results& results)
     int all_cores = 0;
     for (const int node : result.allocation.nodes())
       all_cores += clusters[node]->cores;
-    for (const int node : result.allocation.nodes())
+    for (int place = 0; const int node : result.allocation.nodes()) {
+      const int held = has_gpus ? result.gpus / result.nodes + (place++ < result.gpus % result.nodes ? 1 : 0) : 0;
       for (const auto& [time, sign] : {std::pair{result.start, 1}, {result.finish, -1}}) {
         RC_ASSERT(result.cores >= std::min(job.cores, clusters[node]->cores));
         changes[node][time].first +=
-            sign * (result.nodes == 1  ? result.cores
+            sign * (result.nodes == 1          ? result.cores
                     : result.cores < all_cores ? std::clamp(job.cores / result.nodes, 1, clusters[node]->cores)
-                                       : clusters[node]->cores);
-        changes[node][time].second += sign * gpus;
+                                               : clusters[node]->cores);
+        changes[node][time].second += sign * held;
       }
+    }
   }
   for (std::size_t node = 0; node < clusters.size(); ++node) {
     std::pair<int, int> used;
@@ -189,6 +192,7 @@ TEST_CASE("conservative keeps its promises")
                                   for (const JobIndex job : view.queue())
                                     promises.emplace(job, conservative.planned_start(job));
                                 }));
+    RC_PRE(!warns_of(results, "approximate-plan"));
     for (const auto& [job, promise] : promises)
       RC_ASSERT(results.jobs[job].start <= promise && promise < never);
   });

@@ -19,7 +19,7 @@ Results run(const Workload& workload, const std::string& parameters, Options opt
 {
   Platform platform = machine_of(4);
   platform.clusters[0].cores = 8;
-  platform.clusters[0].memory = 100;
+  platform.clusters[0].memory = 100 * 0x1p20;
   platform.clusters[0].power.cpu = {0, 100};
   options.scheduler = "slurm:" + parameters;
   options.site.slurm.emplace("Epilog", "yes");
@@ -251,7 +251,7 @@ TEST_CASE("with a site")
     Workload workload = workload_of({{0, 1, 600}, {0, 1, 9000}, {0, 1, 600}, {0, 1, 900}, {0, 1, 300}});
     for (Job& job : workload.jobs)
       job.cores = 2;
-    workload.jobs[0].memory = workload.jobs[2].memory = 60;
+    workload.jobs[0].memory = workload.jobs[2].memory = 60 * 0x1p20;
     const Site site{.partitions = {{"one", NodeSet::range(0, 0)}}, .share_nodes = true};
     CHECK(starts_of(run(workload, "", {.site = site})) == Times{0, 0, 600, 600, 0});
   }

@@ -198,7 +198,7 @@ bool Conservative::lacks_only_unplanned(const SchedulerView& view, JobIndex job)
   return view.free_nodes().size() >= view.status(job).nodes;
 }
 
-/// As EASY does. They leave room for a planned job that is before them in their queue.
+/// As EASY does. The head of their queue is served with them even if it is planned, so that they cannot starve it.
 void Conservative::serve_unplanned(SchedulerView& view)
 {
   std::vector<JobIndex> jobs(unplanned_.begin(), unplanned_.end());
@@ -212,9 +212,8 @@ void Conservative::serve_unplanned(SchedulerView& view)
   std::vector<std::size_t> reserved;
   for (const JobIndex job : jobs) {
     const std::size_t number = queue().class_of(job).queue;
-    const bool starts =
-        unplanned_.contains(job) ? try_start(view, job) : planned_start(job) <= view.now() && try_to_start(view, job);
-    if (!starts && std::ranges::count(reserved, number) == 0 && !view.is_at_limit(job)) {
+    const bool is_head = std::ranges::count(reserved, number) == 0;
+    if ((is_head || unplanned_.contains(job)) && !try_start(view, job) && is_head && !view.is_at_limit(job)) {
       view.reserve(job);
       reserved.push_back(number);
     }

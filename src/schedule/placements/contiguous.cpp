@@ -8,37 +8,34 @@ namespace {
 using Range = NodeSet::Range;
 
 /// The tightest run keeps the larger ones for larger jobs. Empty if none holds so many.
-NodeSet in_tightest(std::span<const Range> runs, int count)
+std::optional<Range> in_tightest(std::span<const Range> runs, int count)
 {
   const Range* best = nullptr;
   for (const Range& run : runs)
     if (run.size() >= count &&
         (best == nullptr || std::pair(run.size(), run.first) < std::pair(best->size(), best->first)))
       best = &run;
-  return best != nullptr ? NodeSet::range(best->first, best->first + count - 1) : NodeSet();
+  return best != nullptr ? std::optional(Range{best->first, best->first + count - 1}) : std::nullopt;
 }
 
 class Contiguous : public Placement {
   NodeSet place(const PlacementView& view) override
   {
     const auto free = view.free_nodes.ranges();
-    if (NodeSet nodes = in_tightest(free, view.job.nodes); !nodes.empty())
-      return nodes;
+    if (const auto run = in_tightest(free, view.job.nodes))
+      return NodeSet::range(run->first, run->last);
+    // The largest runs whole, until one run can hold the rest. No more than a run for each node can be needed.
     std::vector<Range> runs(free.begin(), free.end());
-    const auto holds_less = [](Range a, Range b) {
-      return a.size() != b.size() ? a.size() < b.size() : a.first > b.first;
-    };
-    std::ranges::make_heap(runs, holds_less);
-
-    // The largest runs whole, until one run can hold the rest.
-    NodeSet nodes;
-    while (runs.front().size() < view.job.nodes - nodes.size()) {
-      nodes.add(NodeSet::range(runs.front().first, runs.front().last));
-      std::ranges::pop_heap(runs, holds_less);
-      runs.pop_back();
-    }
-    nodes.add(in_tightest(runs, view.job.nodes - nodes.size()));
-    return nodes;
+    const auto sorted = runs.begin() + std::min<std::ptrdiff_t>(view.job.nodes, std::ssize(runs));
+    std::partial_sort(runs.begin(), sorted, runs.end(),
+                      [](Range a, Range b) { return a.size() != b.size() ? a.size() > b.size() : a.first < b.first; });
+    std::size_t whole = 0;
+    int rest = view.job.nodes;
+    for (; runs[whole].size() < rest; ++whole)
+      rest -= runs[whole].size();
+    runs[whole] = *in_tightest(std::span(runs).subspan(whole), rest);
+    runs.resize(whole + 1);
+    return NodeSet::of_ranges(std::move(runs));
   }
 };
 

@@ -24,7 +24,7 @@ constexpr std::string_view separators = "|;\t,^~!@#$&*:\x1f";
 constexpr std::string_view export_advice =
     "export with: TZ=UTC sacct --allusers --allocations --duplicates --parsable2 --noconvert --starttime 2024-01-01 "
     "--endtime now --format JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,"
-    "NCPUS,AllocTRES,Priority,ConsumedEnergyRaw,NodeList,JobName,State";
+    "NCPUS,AllocTRES,Priority,ConsumedEnergyRaw,NodeList,JobName,State,ReqTRES,Constraints,Reservation";
 
 /// Slurm's fields by their lower-case names, after sacct(1), with some that it has since dropped.
 const std::map<std::string, Column>& slurm_fields()
