@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Imports and replays the recordings of a real Slurm in tests/cases/slurm, and prints the table of docs/slurm.md."""
+"""Imports and replays the recordings of a real Slurm in tests/cases/slurm, and prints the tables of docs/slurm.md."""
 
 import csv
 import itertools
@@ -68,6 +68,43 @@ def row(centre: Path, traces: list[Path]) -> list[str]:
     ]
 
 
+def mixed_replay(run: Path, scheduler: str) -> Jobs:
+    """The rows of jobs.csv, in the order of their ids. Each run has its own dates, and so its own import."""
+    folder = run.parent.parent
+    listings = {"qos": folder, "associations": folder, "reservations": run, "events": run}
+    with tempfile.TemporaryDirectory() as name:
+        centre = Path(name)
+        options = [f"--{listing}={place / listing}.txt" for listing, place in listings.items()]
+        clustersim("import", folder / "slurm.conf", *options, "--out", centre)
+        options = [f"--site={name}/site.json", f"--events={name}/events.csv", f"--scheduler={scheduler}"]
+        clustersim("run", centre / "platform.xml", run / "jobs.txt.gz", *options, "--out", centre / "out")
+        with (centre / "out" / "jobs.csv").open(newline="") as file:
+            return sorted(csv.DictReader(file), key=lambda job: [int(part) for part in job["job_id"].split("_")])
+
+
+def mixed_row(runs: list[Path]) -> list[str]:
+    """Of the recordings of one workload. A job's start is its submission plus all its waits."""
+
+    def starts(jobs: Jobs, wait: str) -> list[float]:
+        return [float(job["submission_time"]) + float(job[wait]) for job in jobs]
+
+    def mean(jobs: Jobs, wait: str) -> float:
+        return statistics.mean(float(job[wait]) for job in jobs)
+
+    slurm, easy = ([mixed_replay(run, scheduler) for run in runs] for scheduler in ("slurm", "easy"))
+    means = [mean(jobs, "recorded_waiting_time") for jobs in slurm]
+    recorded = [starts(jobs, "recorded_waiting_time") for jobs in slurm]
+    cells = [
+        f"{statistics.mean(means):.0f} ({min(means):.0f} to {max(means):.0f})",
+        f"{statistics.mean(itertools.starmap(rank_correlation, itertools.combinations(recorded, 2))):.3f}",
+    ]
+    for replays in (slurm, easy):
+        cells.append(f"{sum(mean(jobs, 'waiting_time') for jobs in replays) / sum(means) - 1:+.1%}")
+        orders = map(rank_correlation, (starts(jobs, "waiting_time") for jobs in replays), recorded)
+        cells.append(f"{statistics.mean(orders):.3f}")
+    return cells
+
+
 def main() -> None:
     print("| Workload | Mean wait, s | Order with itself | Error | Order | Error if later | easy: error | Order |")
     for folder in (RECORDINGS / "nodes", RECORDINGS / "cores"):
@@ -77,6 +114,10 @@ def main() -> None:
             for seed in range(1, 6):
                 traces = [folder / f"jobs-{seed}.txt", *sorted(folder.glob(f"repeats/jobs-{seed}-*"))]
                 print(f"| {folder.name} {seed} |", " | ".join(row(Path(centre), traces)), "|")
+    print("\n| Workload | Mean wait, s | Order with itself | Error | Order | easy: error | Order |")
+    for seed, kind in itertools.product(range(1, 6), ("tiers", "qos")):
+        runs = sorted(RECORDINGS.glob(f"mixed-{kind}/runs/{seed}-*"))
+        print(f"| {kind} {seed} |", " | ".join(mixed_row(runs)), "|")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "workload/requeued_runs.hpp"
 
 #include <numeric>
 
@@ -58,21 +59,43 @@ struct Centre {
   Site site;
 };
 
-Replay replay(const Centre& centre, const Workload& workload, const char* scheduler)
+/// A job's start is taken to be its submission plus all its waits.
+Replay compare(const Workload& workload, const Results& results)
 {
-  const Results results = simulate(centre.platform, workload, {.scheduler = scheduler, .site = centre.site});
-  REQUIRE(results.summary.jobs_completed == 160);
-
   Replay found;
+  std::vector<Seconds> starts(workload.jobs.size());
   std::vector<Seconds> recorded_starts(workload.jobs.size());
   for (std::size_t index = 0; index < workload.jobs.size(); ++index) {
     const Job& job = workload.jobs[index];
     recorded_starts[index] = job.submit + job.recorded_wait.value();
+    starts[index] = job.submit + results.jobs[index].wait();
     found.recorded_wait += job.recorded_wait.value();
     found.wait += results.jobs[index].wait();
   }
-  found.correlation = rank_correlation(starts_of(results), recorded_starts);
+  found.correlation = rank_correlation(starts, recorded_starts);
   return found;
+}
+
+Replay replay(const Centre& centre, const Workload& workload, const char* scheduler)
+{
+  const Results results = simulate(centre.platform, workload, {.scheduler = scheduler, .site = centre.site});
+  REQUIRE(results.summary.jobs_completed == 160);
+  return compare(workload, results);
+}
+
+Replay replay_mixed(const std::filesystem::path& run, const char* scheduler)
+{
+  const std::filesystem::path folder = run.parent_path().parent_path();
+  const Scratch out;
+  import::import_slurm({folder / "slurm.conf", folder / "qos.txt", folder / "associations.txt",
+                        run / "reservations.txt", run / "events.txt"},
+                       out.path());
+  const Platform platform = read_platform(out / "platform.xml");
+  Workload workload = read_workload(run / "jobs.txt.gz");
+  workload::join_requeued_runs(workload);
+  Options options{.scheduler = scheduler, .site = read_site(out / "site.json", platform)};
+  options.failures.events = read_events(out / "events.csv", platform);
+  return compare(workload, simulate(platform, workload, options));
 }
 
 } // namespace
@@ -130,5 +153,21 @@ TEST_CASE(
   REQUIRE(runs == 30);
   CHECK(sum.error() <= 0.1);
   CHECK(sum.correlation / runs >= 0.9);
+  CHECK(sum.correlation > of_easy);
+}
+
+TEST_CASE("on a mixed centre with pre-emption, the workloads that were held out wait as long as on a real Slurm")
+{
+  const std::string workload = GENERATE("tiers/runs/4", "tiers/runs/5", "qos/runs/4", "qos/runs/5");
+  CAPTURE(workload);
+  Replay sum;
+  double of_easy = 0;
+  for (const char* delay : {"-0", "-11", "-23", "-38"}) {
+    const std::filesystem::path run = source_file("tests/cases/slurm/mixed-" + workload + delay);
+    const Replay slurm = replay_mixed(run, "slurm");
+    sum = {sum.wait + slurm.wait, sum.recorded_wait + slurm.recorded_wait, sum.correlation + slurm.correlation};
+    of_easy += replay_mixed(run, "easy").correlation;
+  }
+  CHECK(sum.error() <= 0.1);
   CHECK(sum.correlation > of_easy);
 }
