@@ -12,22 +12,31 @@ void SuspendedJobs::lend(JobIndex job)
   lifecycle_.suspend(job);
 }
 
-/// The latest first, since it may have run on what an earlier one had lent.
-bool SuspendedJobs::settle(const NodeSet& nodes)
+/// All that they keep is shared out anew, or two of them could each hold a part of what the other waits for. The latest
+/// comes first, since it may have run on what an earlier one had lent.
+bool SuspendedJobs::settle(NodeSet nodes)
 {
-  const std::size_t before = all_.size();
   const Outages* const outages = allocator_.outages();
+  const auto has_lost_nodes = [&](const Suspended& one) {
+    return outages != nullptr && overlap(one.wanted.nodes, outages->closed());
+  };
+  for (int known = -1; std::exchange(known, nodes.size()) != nodes.size();)
+    for (Suspended& suspended : all_)
+      if (has_lost_nodes(suspended) || overlap(suspended.wanted.nodes, nodes)) {
+        nodes.add(suspended.wanted.nodes);
+        allocator_.give_back(std::exchange(suspended.kept, {}));
+      }
+  const std::size_t before = all_.size();
   for (std::size_t place = before; place-- > 0;) {
     Suspended& suspended = all_[place];
-    const bool has_lost_nodes = outages != nullptr && overlap(suspended.wanted.nodes, outages->closed());
-    if (!has_lost_nodes && !overlap(suspended.wanted.nodes, nodes))
+    if (!overlap(suspended.wanted.nodes, nodes))
       continue;
-    allocator_.give_back(std::exchange(suspended.kept, {}));
-    if (!has_lost_nodes && !allocator_.present().has_room(suspended.wanted)) {
+    const bool can_stay = !has_lost_nodes(suspended);
+    if (can_stay && !allocator_.present().has_room(suspended.wanted)) {
       keep_what_is_free(suspended);
       continue;
     }
-    lifecycle_.resume(suspended.job, suspended.since, has_lost_nodes ? std::nullopt : std::optional(suspended.wanted));
+    lifecycle_.resume(suspended.job, suspended.since, can_stay ? std::optional(suspended.wanted) : std::nullopt);
     all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(place));
   }
   return all_.size() < before;

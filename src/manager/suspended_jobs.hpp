@@ -26,7 +26,7 @@ public:
   /// Frees all that a running job holds, or that a suspended one keeps, until the next `settle`.
   void lend(JobIndex job);
   /// Has the jobs that want some of these nodes take what is free of them. Returns whether any left the list.
-  bool settle(const NodeSet& nodes);
+  bool settle(NodeSet nodes);
 
 private:
   void keep_what_is_free(Suspended& suspended);

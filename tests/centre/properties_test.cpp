@@ -179,6 +179,18 @@ void plain_easy(SchedulerView& view)
     }
 }
 
+void check_every_decision(Random& random, const std::string& name)
+{
+  Centre centre = any_centre(random, true);
+  const auto scheduler = Registry().schedulers.make(name);
+  centre.options.scheduler = scheduler_of([&](SchedulerView& view) {
+    scheduler->schedule(view);
+    check_running_jobs(centre, view);
+    RC_ASSERT(view.now() <= 20000); // Longer than all jobs take, one after the other.
+  });
+  check_results(centre, simulate(centre.platform, centre.workload, centre.options));
+}
+
 } // namespace
 
 TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and every job ends")
@@ -189,14 +201,15 @@ TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and 
                "ecosched", "slurm", prompt_slurm, "slurm:PriorityWeightFairshare=100,PriorityCalcPeriod=10s");
   rc::prop(name, [&] {
     Random random = any_random();
-    Centre centre = any_centre(random, true);
-    const auto scheduler = Registry().schedulers.make(name);
-    centre.options.scheduler = scheduler_of([&](SchedulerView& view) {
-      scheduler->schedule(view);
-      check_running_jobs(centre, view);
-      RC_ASSERT(view.now() <= 20000); // Longer than all jobs take, one after the other.
-    });
-    check_results(centre, simulate(centre.platform, centre.workload, centre.options));
+    check_every_decision(random, name);
+  });
+}
+
+TEST_CASE("suspended jobs do not wait for each other for ever")
+{
+  rc::prop("on centres where they share nodes in a circle", [] {
+    Random random(*rc::gen::element(15660904139885959917U, 4813269467731917407U), "case");
+    check_every_decision(random, "slurm");
   });
 }
 
