@@ -23,7 +23,7 @@ compare::Side read_second(const fs::path& file, const Settings& settings, const 
     // A run that decided on pre-emption itself has no later runs of an id.
     if (std::ranges::none_of(first.jobs, [](const auto& job) { return job.id.find('#') != std::string::npos; }))
       workload::join_requeued_runs(trace);
-    return compare::recorded_in(std::move(trace), input.name());
+    return compare::recorded_in(trace, input.name());
   }
   compare::Side side = compare::read_result(input);
   for (const Option& option : run::trace_options())

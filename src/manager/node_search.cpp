@@ -13,10 +13,20 @@ std::optional<Offer> NodeSearch::find(const Demand& demand, const Occupancy& occ
   const bool shares = kinds_->shares_nodes() && std::ranges::any_of(demand.suited.kinds, has_part);
   std::optional<Offer> offer =
       shares ? find_parts(demand, occupancy, accepts, kept) : find_whole(demand, occupancy, accepts, kept);
-  if (offer || demand.partly == nullptr)
+  if (offer || (!shares && demand.partly == nullptr))
     return offer;
-  auto uneven = gather_cores(*kinds_, demand, occupancy, off_limits(demand, kept));
-  return uneven && accepts(*uneven) ? std::optional(Offer{std::move(*uneven)}) : std::nullopt;
+  const NodeSet avoided = off_limits(demand, kept);
+  if (demand.partly != nullptr)
+    if (auto uneven = gather_cores(*kinds_, demand, occupancy, avoided); uneven && accepts(*uneven))
+      return Offer{std::move(*uneven)};
+  if (gate_ == nullptr || occupancy.free().size() < demand.job.nodes)
+    return std::nullopt;
+  // It was admitted by what it draws on these.
+  const NodeSet free = without(intersection(occupancy.free(), demand.usable().nodes), avoided);
+  Allocation thrifty = free.size() >= demand.job.nodes ? thriftiest(demand, free) : Allocation();
+  const int count = thrifty.nodes.size();
+  const bool is_enough = count == demand.job.nodes || (count > 0 && demand.may_widen());
+  return is_enough && accepts(thrifty) ? std::optional(Offer{std::move(thrifty)}) : std::nullopt;
 }
 
 std::optional<Allocation> NodeSearch::fit_on(const Demand& demand, const Occupancy& occupancy,

@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::size_t few_jobs = 8;
 
+void add_misfit(std::vector<JobShape>& misfits, JobShape misfit)
+{
+  std::erase_if(misfits,
+                [&](JobShape other) { return other.nodes >= misfit.nodes && other.estimate >= misfit.estimate; });
+  misfits.push_back(misfit);
+}
+
 } // namespace
 
 QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate,
@@ -195,7 +202,7 @@ bool WaitingQueue::tries(const SchedulerView& view, Bucket& bucket, const Queued
   if (misfit.is_by_limits)
     apart.push_back(job.job);
   if (misfit.estimate < never && (!misfit.is_by_limits || bucket.kind.limits != 0))
-    bucket.misfits.push_back({job.nodes, misfit.estimate});
+    add_misfit(bucket.misfits, {job.nodes, misfit.estimate});
   if (misfit.estimate < never && !misfit.is_by_limits && entries_[job.job].kind.limits != 0)
     shared_misfits_.emplace_back(bucket.kind.shape, bucket.misfits.back());
   return false;
@@ -222,7 +229,7 @@ std::optional<QueuedJob> WaitingQueue::find(const SchedulerView& view, const Hol
     }
     for (; bucket->kind.limits != 0 && bucket->shared_read < shared_misfits_.size(); ++bucket->shared_read)
       if (const auto& [shape, misfit] = shared_misfits_[bucket->shared_read]; shape == bucket->kind.shape)
-        bucket->misfits.push_back(misfit);
+        add_misfit(bucket->misfits, misfit);
     // Often that rules out all.
     if (is_first_look && bucket->count > few_jobs && !bucket->jobs.empty() && view.constraints().any())
       if (const QueuedJob smallest = bucket->jobs.smallest(); hole.holds(smallest.nodes, smallest.estimate))

@@ -245,7 +245,8 @@ private:
       reserved.duration = *end - reserved.starts.front();
     validate(reserved, nodes_.count());
     reserved.has_dates = reserved.starts.front() >= earliest_unix_time;
-    if ((reserved_starts_ += reserved.starts.size()) > most_reserved_starts)
+    reserved_starts_ += reserved.starts.size();
+    if (reserved_starts_ > most_reserved_starts)
       throw InputError("more than the limit of " + count_of(most_reserved_starts, "reservation"));
     site_.reservations.push_back(std::move(reserved));
   }

@@ -154,3 +154,16 @@ TEST_CASE("wide jobs on the same nodes of a Dragonfly share the nodes' links")
   CHECK(execution_of(1) == Approx(10).epsilon(0.01));
   CHECK(execution_of(4) == Approx(40).epsilon(0.05));
 }
+
+TEST_CASE("a wide job on shared nodes finds the nodes on which the power cap allows it")
+{
+  const auto kind = [](int cores, Watts most) {
+    return Cluster{.nodes = 2, .cores = cores, .power = {.cpu = {0, most}}};
+  };
+  // A core draws 100 W on the first kind, which jobs prefer, and 10 W on the second.
+  Options options{.share_nodes = true};
+  options.power_cap.share_of_peak = 0.1;
+  const Results results =
+      simulate({.clusters = {kind(4, 400), kind(4, 400), kind(8, 80)}}, asking({{.nodes = 3, .cores = 3}}), options);
+  CHECK(results.jobs[0].allocation.to_string() == "0 4-5");
+}

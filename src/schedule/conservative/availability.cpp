@@ -34,8 +34,9 @@ void Availability::advance_to(Seconds now)
 
 bool Availability::Block::may_have_gap(std::int64_t nodes, Seconds duration) const
 {
-  if (searches <= searches_before_sum && searches++ == searches_before_sum)
+  if (searches == searches_before_sum)
     sum_up();
+  searches += searches <= searches_before_sum ? 1 : 0;
   if (searches <= searches_before_sum)
     return true;
   constexpr Seconds rounding = 1e-5;

@@ -233,6 +233,7 @@ bool Conservative::start_due_jobs(SchedulerView& view)
   serve_unplanned(view);
   // The first job of a partition that the plan cannot help gets a reservation until it starts.
   std::vector<JobIndex> blocked;
+  blocked.reserve(blocked_.size());
   for (const auto& [number, job] : blocked_)
     blocked.push_back(job);
   queue().sort(view, blocked);

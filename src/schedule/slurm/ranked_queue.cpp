@@ -362,8 +362,13 @@ std::optional<RankedQueue::Entry> RankedQueue::Walk::next_within_limits(Schedule
   };
   while (const auto entry = next(at_limit_from_.empty() ? skips : skips_or_is_held)) {
     const std::size_t limits = entry->group->limits;
-    if (limits == 0 || !turn_to(view, *entry) || !view.is_at_limit(entry->job))
+    const std::pair kind(limits, entry->summary.size);
+    if (limits == 0 || kind == last_within_ || !turn_to(view, *entry))
       return entry;
+    if (!view.is_at_limit(entry->job)) {
+      last_within_ = kind;
+      return entry;
+    }
     at_limit_from_.resize(std::max(at_limit_from_.size(), limits + 1), never);
     at_limit_from_[limits] = entry->summary.size;
   }

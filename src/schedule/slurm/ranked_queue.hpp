@@ -90,7 +90,7 @@ public:
 
     explicit Walk(RankedQueue& queue);
     std::optional<Entry> next(const Skips& skips);
-    /// As `next`, and passes over the jobs that are at a limit of the site.
+    /// As `next`, and passes over the jobs that are at a limit of the site. After a start it may miss some.
     std::optional<Entry> next_within_limits(SchedulerView& view, const Skips& skips);
 
   private:
@@ -104,6 +104,7 @@ public:
     std::map<int, std::size_t> to_come_;    ///< Branches, by their height. Those of height 0 are not counted down.
     std::multimap<int, Branch> giving_way_; ///< Until none of a greater height is to come.
     std::vector<double> at_limit_from_;     ///< The least size that is, by `Group::limits`.
+    std::pair<std::size_t, double> last_within_ = {}; ///< Limits and size of the last job that was not at a limit.
   };
 
   /// `preemption` must outlive this object.
