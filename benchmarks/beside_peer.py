@@ -7,9 +7,8 @@ clustersim runs again and again for as long as a peer does, so that both meet th
 import argparse
 import shlex
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 
-from measure import PROGRAM, measure
+from measure import PROGRAM, measure_beside
 
 
 def main() -> None:
@@ -19,12 +18,7 @@ def main() -> None:
     options = parser.parse_args()
 
     for peer in options.peers:
-        with ThreadPoolExecutor() as background:
-            running = background.submit(measure, shlex.split(peer), repeats=1)
-            runs = [measure([PROGRAM, *shlex.split(options.arguments)], repeats=1)]
-            while not running.done():
-                runs.append(measure([PROGRAM, *shlex.split(options.arguments)], repeats=1))
-        theirs = running.result()
+        theirs, runs = measure_beside(shlex.split(peer), [PROGRAM, *shlex.split(options.arguments)])
         mean_s = statistics.mean(run.cpu_s for run in runs)
         print(f"clustersim: {mean_s:.3f} CPU s (mean of {len(runs)}), {max(run.peak_mb for run in runs):.0f} MB")
         print(f"{peer}: {theirs.cpu_s:.1f} CPU s, {theirs.peak_mb:.0f} MB, {theirs.cpu_s / mean_s:.1f} times as long")

@@ -6,6 +6,7 @@ Usage: centre_scaling.py growth [PART OF A CASE'S NAME] | centre_scaling.py mill
 
 import json
 import random
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mixed_centre
-from measure import PROGRAM, Cost, measure
+from measure import PROGRAM, Cost, measure, measure_beside
 
 Options = list[str | Path]
 POWER = "".join(
@@ -144,15 +145,16 @@ def growth(folder: Path, chosen: str) -> None:
 
 
 def million(folder: Path, blue: str) -> None:
-    easy = cost_of(folder, [write_platform(folder, (1152, 8, "")), blue], "easy", 3)
-    print(f"EASY on SDSC Blue: {easy.cpu_s:.2f} CPU s")
+    (folder / "blue").mkdir()
+    easy: Options = [PROGRAM, "run", write_platform(folder / "blue", (1152, 8, "")), blue, "--out", folder / "blue/out"]
     mixed_centre.write_centre(folder)
     mixed_centre.write_trace(folder / "jobs.csv", 1_000_000)
-    cost = cost_of(folder, [folder / "platform.xml", folder / "jobs.csv", "--site", folder / "site.json"], "slurm", 1)
+    options: Options = ["--site", folder / "site.json", "--scheduler", "slurm", "--out", folder / "results"]
+    cost, runs = measure_beside([PROGRAM, "run", folder / "platform.xml", folder / "jobs.csv", *options], easy)
+    easy_s = statistics.mean(run.cpu_s for run in runs)
+    print(f"EASY on SDSC Blue: {easy_s:.2f} CPU s in the mean of {len(runs)}, and {min(runs).cpu_s:.2f} at best")
+    print(f"A million jobs: {cost.cpu_s:.1f} CPU s, {cost.cpu_s / easy_s:.0f} times that mean, {cost.peak_mb:.0f} MB")
     summary = json.loads((folder / "results" / "summary.json").read_text())
-    print(
-        f"A million jobs: {cost.cpu_s:.1f} CPU s, {cost.cpu_s / easy.cpu_s:.0f} times that, and {cost.peak_mb:.0f} MB"
-    )
     print({key: summary[key] for key in ("jobs_completed", "mean_wait_s", "p99_wait_s", "utilization", "makespan_s")})
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,3 +32,13 @@ def measure(command: Sequence[str | Path], repeats: int = 5) -> Cost:
             raise subprocess.CalledProcessError(process.returncode, command)
         costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
     return min(costs)
+
+
+def measure_beside(long: Sequence[str | Path], short: Sequence[str | Path]) -> tuple[Cost, list[Cost]]:
+    """Runs `short` again and again for as long as `long` runs, so that both meet the same machine."""
+    with ThreadPoolExecutor() as background:
+        running = background.submit(measure, long, repeats=1)
+        runs = [measure(short, repeats=1)]
+        while not running.done():
+            runs.append(measure(short, repeats=1))
+    return running.result(), runs

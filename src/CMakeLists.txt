@@ -17,8 +17,6 @@ add_layer(storage USES base)
 add_layer(execution USES network power results storage)
 add_layer(manager USES execution site)
 add_layer(schedule USES platform predict site workload)
-# At -O2, GCC does not vectorize the loops over masks of nodes.
-target_compile_options(clustersim_schedule PRIVATE $<$<CONFIG:Release>:-O3>)
 add_layer(run USES manager schedule LINKS ${json} PkgConfig::SimGrid ${CMAKE_DL_LIBS})
 
 add_layer(compare USES results)
