@@ -189,7 +189,7 @@ const Diagnostic* Admission::obstacle(JobIndex job)
     return reason;
   // If its largest nodes are gone or reserved for good, the limits must allow it as many others as it needs.
   std::optional<Job> wider;
-  if (reason == nullptr && demand.may_widen())
+  if (reason == nullptr && demand.may_widen() && !rules_.site().limits.empty())
     for (demand.most_nodes = request.nodes; lack_of_nodes() != nullptr;)
       wider.emplace(request).nodes = ++demand.most_nodes;
   // What a restart adds to the walltime is not of the user's asking.

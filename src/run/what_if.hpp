@@ -5,11 +5,12 @@
 // Changes to a centre that a sweep can vary. Each throws an InputError, to which the caller adds the option.
 namespace clustersim::run {
 
-/// For "16:gpu01": adds 16 nodes like that one after the platform's last. Returns the node and the new ones, if any.
 struct AddedNodes {
   int model;
   NodeSet nodes;
 };
+
+/// For "16:gpu01": adds 16 nodes like that one after the platform's last. Returns the node and the new ones, if any.
 AddedNodes add_nodes(Platform& platform, std::string_view text);
 /// The new nodes join the partitions of their model, its maintenance, and reservations of the whole machine.
 void follow_model(const AddedNodes& added, Site& site, OutageList& events);

@@ -26,6 +26,14 @@ struct JobShape {
   Seconds estimate;
 };
 
+/// Drops the misfits that the new one makes needless.
+inline void add_misfit(std::vector<JobShape>& misfits, JobShape misfit)
+{
+  std::erase_if(misfits,
+                [&](JobShape other) { return other.nodes >= misfit.nodes && other.estimate >= misfit.estimate; });
+  misfits.push_back(misfit);
+}
+
 /// The room that backfilling has: `nodes` from `now` until `closes`, of which `extra_nodes` stay free after that.
 struct Hole {
   Seconds now;

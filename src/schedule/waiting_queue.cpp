@@ -9,13 +9,6 @@ namespace {
 
 constexpr std::size_t few_jobs = 8;
 
-void add_misfit(std::vector<JobShape>& misfits, JobShape misfit)
-{
-  std::erase_if(misfits,
-                [&](JobShape other) { return other.nodes >= misfit.nodes && other.estimate >= misfit.estimate; });
-  misfits.push_back(misfit);
-}
-
 } // namespace
 
 QueuedJob WaitingQueue::add(const SchedulerView& view, JobIndex job, Seconds estimate,

@@ -1,6 +1,5 @@
 // The program's answers for the inputs of tests/cases/centre.
-#include "support/catch.hpp"
-#include "support/program.hpp"
+#include "support/case_run.hpp"
 
 #include <fmt/core.h>
 
@@ -14,10 +13,10 @@ using Catch::Contains;
 namespace {
 
 /// One run, and the columns of its jobs.csv. $D is the folder of the inputs.
-class CentreRun {
+class CentreRun : public CaseRun {
 public:
   explicit CentreRun(const std::string& arguments, const std::string& before = "true")
-      : outcome_(shell(folder_, "D=$CASES/centre; " + before + " && clustersim run " + arguments + " --out results"))
+      : CaseRun("centre", arguments, before)
   {
   }
 
@@ -27,25 +26,16 @@ public:
                      before + " && clustersim import $D/" + conf + " --out centre");
   }
 
-  const Outcome& outcome() const { return outcome_; }
-  std::string file(const std::string& name) const { return read_file(folder_ / ("results/" + name)); }
-
   /// Of the columns before any that may hold a comma.
   std::vector<double> operator[](const std::string& column) const
   {
-    INFO(outcome_.err);
-    REQUIRE(outcome_.status == 0);
     std::istringstream cells(
-        shell(folder_, fmt::format("awk -F, 'NR == 1 {{ for (i = 1; i <= NF; ++i) if ($i == \"{}\") c = i; next }} "
-                                   "{{ print $c == \"\" ? -1 : $c }}' results/jobs.csv",
-                                   column))
+        shell(finished(), fmt::format("awk -F, 'NR == 1 {{ for (i = 1; i <= NF; ++i) if ($i == \"{}\") c = i; next }} "
+                                      "{{ print $c == \"\" ? -1 : $c }}' results/jobs.csv",
+                                      column))
             .out);
     return {std::istream_iterator<double>(cells), {}};
   }
-
-private:
-  Scratch folder_;
-  Outcome outcome_;
 };
 
 using Numbers = std::vector<double>;

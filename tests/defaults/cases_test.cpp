@@ -1,6 +1,5 @@
 // The program's answers under its defaults, for the inputs of tests/cases/defaults.
-#include "support/catch.hpp"
-#include "support/program.hpp"
+#include "support/case_run.hpp"
 
 #include <fmt/core.h>
 
@@ -13,10 +12,10 @@ namespace {
 constexpr const char* power = "--prop base_power=150W --prop cpu_power=100W:450W --prop cpu_cap_range=200W:450W";
 
 /// The summary of one run. $D is the folder of the inputs.
-class Replay {
+class Replay : public CaseRun {
 public:
   explicit Replay(const std::string& arguments, const std::string& before = "true")
-      : outcome_(shell(folder_, "D=$CASES/defaults; " + before + " && clustersim run " + arguments + " --out results"))
+      : CaseRun("defaults", arguments, before)
   {
   }
 
@@ -26,21 +25,13 @@ public:
                   before + " && clustersim import $D/" + conf + " --out centre");
   }
 
-  const Outcome& outcome() const { return outcome_; }
-
   double operator[](const std::string& key) const
   {
-    INFO(outcome_.err);
-    REQUIRE(outcome_.status == 0);
-    const std::string summary = read_file(folder_ / "results/summary.json");
+    const std::string summary = read_file(finished() / "results/summary.json");
     const std::size_t place = summary.find('"' + key + "\":");
     REQUIRE(place != std::string::npos);
     return std::stod(summary.substr(place + key.size() + 3));
   }
-
-private:
-  Scratch folder_;
-  Outcome outcome_;
 };
 
 } // namespace

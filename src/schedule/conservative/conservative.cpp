@@ -206,7 +206,8 @@ void Conservative::serve_unplanned(SchedulerView& view)
     view.warn({"approximate-plan",
                "conservative promises no start to jobs whose cores may spread over nodes of several sizes; it "
                "backfills them as easy does"});
-    std::ranges::copy(booked_jobs(view), std::back_inserter(jobs));
+    for (const auto& [job, booking] : plan_->bookings())
+      jobs.push_back(job);
   }
   queue().sort(view, jobs);
   std::vector<std::size_t> reserved;

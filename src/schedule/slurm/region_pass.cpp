@@ -62,7 +62,7 @@ bool RegionPass::may_fit(const Entry& entry, const NodeNeed& need)
   if (view_.fits(entry.job))
     return true;
   if (const Misfit misfit = view_.misfit(entry.job); !misfit.is_by_limits && misfit.estimate < never)
-    misfits.push_back({need.kind.amount, misfit.estimate});
+    add_misfit(misfits, {need.kind.amount, misfit.estimate});
   return false;
 }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/catch.hpp"
+#include "support/program.hpp"
+
+namespace clustersim::test {
+
+/// One run of the program, with its files in results/. $D is the folder `cases` of tests/cases.
+class CaseRun {
+public:
+  /// The shell command `before` prepares its inputs.
+  CaseRun(const std::string& cases, const std::string& arguments, const std::string& before)
+      : outcome_(
+            shell(folder_, "D=$CASES/" + cases + "; " + before + " && clustersim run " + arguments + " --out results"))
+  {
+  }
+
+  const Outcome& outcome() const { return outcome_; }
+  std::string file(const std::string& name) const { return read_file(folder_ / ("results/" + name)); }
+
+protected:
+  /// Requires that the run has succeeded.
+  const Scratch& finished() const
+  {
+    INFO(outcome_.err);
+    REQUIRE(outcome_.status == 0);
+    return folder_;
+  }
+
+private:
+  Scratch folder_;
+  Outcome outcome_;
+};
+
+} // namespace clustersim::test
