@@ -2,6 +2,11 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# All build folders share the downloaded tools and libraries.
+export CLUSTERSIM_DOWNLOADS=${CLUSTERSIM_DOWNLOADS:-$PWD/build/downloads}
+downloads=$CLUSTERSIM_DOWNLOADS
+source dependencies/conda.sh
+
 # With paths relative to the checkout, ccache serves one checkout from another's build. A configured base_dir stands.
 [ -n "$(env -u CCACHE_BASEDIR ccache --get-config base_dir 2>/dev/null)" ] || export CCACHE_BASEDIR=$PWD
 

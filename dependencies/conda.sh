@@ -1,0 +1,54 @@
+# Sourced by scripts that need packages of conda-forge. They set $downloads to the folder that may be written to.
+
+dependencies=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+
+# Prints the path of micromamba. Where there is none, Python installs it, with py-rattler from conda's makers.
+find_micromamba() {
+  local folder=$downloads/micromamba python
+  ! command -v "${MAMBA_EXE:-micromamba}" || return 0
+  ! command -v "$folder/bin/micromamba" || return 0
+  # A cluster's `python3` is often older than those beside it.
+  for python in ${PYTHON:+"$PYTHON"} python3 python3.{14..8}; do
+    "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 8))' 2>/dev/null || continue
+    if ! "$python" -I -m pip --version &>/dev/null; then
+      "$python" -I -m venv "$folder-installer" &>/dev/null || continue
+      python=$folder-installer/bin/python
+    fi
+    echo "Installing micromamba in $folder" >&2
+    "$python" -I -m pip install --quiet --no-cache-dir --only-binary :all: --upgrade --no-user \
+      --target "$folder-installer/packages" 'py-rattler>=0.9,<0.31' >&2 || return
+    PYTHONPATH=$folder-installer/packages "$python" -B "$dependencies/get_micromamba.py" "$folder" >&2 || return
+    echo "$folder/bin/micromamba"
+    return
+  done
+  echo "error: the download needs micromamba on the PATH, or Python 3.8 or later with pip or venv" >&2
+  return 1
+}
+
+# conda_environment FOLDER [--no-deps] SPEC... installs those packages in FOLDER, unless it has them already.
+conda_environment() {
+  local folder micromamba
+  folder=$(realpath -m "$1")
+  shift
+  # An environment holds its own path, so one that was moved is made again.
+  [ "$(cat "$folder/.specs" 2>/dev/null)" != "$folder $*" ] || return 0
+  mkdir -p "$downloads"
+  micromamba=$(find_micromamba) || return
+  echo "Downloading into $folder: ${*#--no-deps}" >&2
+  rm -rf "$folder"
+  # Without these, micromamba would keep its cache and a list of environments in the home folder.
+  MAMBA_ROOT_PREFIX=$downloads/cache CONDA_PKGS_DIRS=$downloads/cache/pkgs XDG_CACHE_HOME=$downloads/cache \
+    MAMBA_REGISTER_ENVS=false \
+    "$micromamba" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 || return
+  echo "$folder $*" >"$folder/.specs"
+}
+
+# copy_licences ENVIRONMENT FOLDER gives each package of the environment a folder with its licences.
+copy_licences() {
+  local record package
+  mkdir -p "$2"
+  for record in "$1"/conda-meta/*.json; do
+    package=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' "$record")
+    cp -r "$package/info/licenses" "$2/$(basename "${record%-*}")"
+  done
+}
