@@ -4,23 +4,10 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 
 namespace clustersim::inline io {
 namespace {
-
-void delete_parser(csv_parser* parser)
-{
-  csv_free(parser);
-  delete parser;
-}
-
-void add_cell(void* text, std::size_t size, void* row)
-{
-  static_cast<TableRow*>(row)->add({static_cast<const char*>(text), size});
-}
 
 std::string row_limit()
 {
@@ -57,25 +44,6 @@ void TableRow::add(std::string_view cell)
 {
   text_ += cell;
   ends_.push_back(text_.size());
-}
-
-TableRows::TableRows(Input& input) : input_(input), parser_(new csv_parser(), delete_parser)
-{
-  reset_parser();
-}
-
-void TableRows::reset_parser()
-{
-  csv_free(parser_.get());
-  csv_init(parser_.get(), CSV_STRICT);
-  csv_set_blk_size(parser_.get(), 1 << 14);
-  set_separator(separator_);
-}
-
-void TableRows::set_separator(char separator)
-{
-  separator_ = separator;
-  csv_set_delim(parser_.get(), separator);
 }
 
 TableRows::Place TableRows::hold()
@@ -116,21 +84,55 @@ std::string_view TableRows::next_line()
   return line;
 }
 
-/// libcsv's lenient mode runs on over whole rows after a misplaced closing quote, and its strict mode refuses the
-/// harmless quote in `5" disk`. So it is lenient for that one byte only.
-bool TableRows::parse(std::string_view text, TableRow& row)
+/// Consumes a quoted cell up to its closing quote. False if the line ends first.
+bool TableRows::read_quoted(std::string_view& line)
 {
-  const auto feed = [&](std::size_t size) {
-    text.remove_prefix(csv_parse(parser_.get(), text.data(), size, add_cell, nullptr, &row));
-  };
-  for (feed(text.size()); !text.empty(); feed(text.size())) {
-    if (parser_->quoted != 0 || text.front() != '"')
+  for (;;) {
+    const std::size_t quote = line.find('"');
+    quoted_ += line.substr(0, quote);
+    if (quote == std::string_view::npos)
       return false;
-    csv_set_opts(parser_.get(), 0);
-    feed(1);
-    csv_set_opts(parser_.get(), CSV_STRICT);
+    line.remove_prefix(quote + 1);
+    if (!line.starts_with('"'))
+      return true;
+    quoted_ += '"';
+    line.remove_prefix(1);
   }
-  return true;
+}
+
+/// As RFC 4180, except that blanks around a cell are dropped, and that a quote within a plain cell, as in `5" disk`, is
+/// text. False if text follows a closing quote.
+bool TableRows::split(std::string_view line, TableRow& row)
+{
+  const auto is_blank = [&](char letter) { return (letter == ' ' || letter == '\t') && letter != separator_; };
+  const auto ends_cell = [&](char letter) { return letter == separator_ || letter == '\n' || letter == '\r'; };
+  const auto skip_blanks = [&] { line = {std::ranges::find_if_not(line, is_blank), line.end()}; };
+  for (;; line.remove_prefix(1)) {
+    if (!in_quotes_) {
+      skip_blanks();
+      in_quotes_ = line.starts_with('"');
+      line.remove_prefix(in_quotes_ ? 1 : 0);
+      quoted_.clear();
+    }
+    if (in_quotes_) {
+      if (!read_quoted(line))
+        return true;
+      in_quotes_ = false;
+      skip_blanks();
+      if (!line.empty() && !ends_cell(line.front()))
+        return false;
+      row.add(quoted_);
+    } else {
+      std::string_view cell(line.begin(), std::ranges::find_if(line, ends_cell));
+      line.remove_prefix(cell.size());
+      while (!cell.empty() && is_blank(cell.back()))
+        cell.remove_suffix(1);
+      if (!cell.empty() || row.size() > 0 || line.starts_with(separator_))
+        row.add(cell);
+    }
+    if (!line.starts_with(separator_))
+      return true;
+  }
 }
 
 bool TableRows::next(TableRow& row)
@@ -148,18 +150,18 @@ bool TableRows::next(TableRow& row)
       row.problem = "a quote that opens in this row is never closed";
     else if (row.loses_track && bytes > limits::line_bytes)
       row.problem = "a quote that opens in this row is not closed within " + row_limit();
-    else if (!parse(line, row) || (!row.has_line_end && !parse("\n", row)))
+    else if (!split(line, row))
       row.problem = "a quote is not closed, or text follows it; a quote inside a quoted cell is written twice";
     else if (row.size() > most_columns && row.filled() > most_columns)
       row.problem = "the row has more than the limit of " + count_of(most_columns, "column");
-    else if (parser_->quoted == 0)
+    else if (!in_quotes_)
       return true;
     else if (row.commented)
       row.problem = "a quote that opens in this row is not closed";
     else
       line = next_line();
   }
-  reset_parser();
+  in_quotes_ = false;
   return true;
 }
 

@@ -2,12 +2,9 @@
 
 #include "io/input.hpp"
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-
-struct csv_parser; // NOLINT(readability-identifier-naming): libcsv's name.
 
 namespace clustersim::inline io {
 
@@ -33,7 +30,7 @@ private:
   std::vector<std::size_t> ends_;
 };
 
-/// Splits a stream into rows and cells with libcsv. It can go back to a place that was held.
+/// Splits a stream into rows and cells. It can go back to a place that was held.
 class TableRows {
 public:
   static constexpr std::size_t most_columns = 1000;
@@ -43,10 +40,10 @@ public:
     std::size_t line = 0; ///< The lines before it.
   };
 
-  explicit TableRows(Input& input);
+  explicit TableRows(Input& input) : input_(input) {}
 
   char separator() const { return separator_; }
-  void set_separator(char separator);
+  void set_separator(char separator) { separator_ = separator; }
   /// False at the end. An empty line is a row of no cells.
   bool next(TableRow& row);
   /// Consumes one line, with its line end; empty at the end.
@@ -60,12 +57,13 @@ public:
   void release(Place place);
 
 private:
-  void reset_parser();
-  bool parse(std::string_view text, TableRow& row);
+  bool split(std::string_view line, TableRow& row);
+  bool read_quoted(std::string_view& line);
 
   Input& input_;
-  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   char separator_ = ',';
+  bool in_quotes_ = false; ///< The last line ended within a quoted cell.
+  std::string quoted_;     ///< That cell so far.
   std::string buffer_;
   Place place_;
   bool held_ = false;

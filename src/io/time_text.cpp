@@ -5,12 +5,14 @@
 
 #include <clustersim/error.hpp>
 
-#include <date/tz.h>
+#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
+#include <filesystem>
 
 namespace clustersim::inline io {
 namespace {
@@ -237,20 +239,22 @@ private:
   WrittenDate date_;
 };
 
-const std::vector<date::time_zone>& installed_zones(std::string_view wanted)
+/// The names of the host's tz database.
+std::vector<std::string> installed_zones()
 {
-  const auto missing = [&] {
-    return InputError("the time zone " + quote(wanted) +
-                      " cannot be looked up, since /usr/share/zoneinfo is missing or empty; install the package "
-                      "tzdata, or give an offset such as +02:00");
-  };
-  try {
-    if (!date::get_tzdb().zones.empty())
-      return date::get_tzdb().zones;
-  } catch (const std::runtime_error&) {
-    throw missing();
+  namespace fs = std::filesystem;
+  const char* const chosen = std::getenv("TZDIR"); // As glibc and Abseil do.
+  const fs::path folder = chosen != nullptr && *chosen != 0 ? chosen : "/usr/share/zoneinfo";
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, ignored)) {
+    // Tables, `localtime` and the variants under posix/ and right/ begin in lower case.
+    std::string name = entry.path().lexically_relative(folder);
+    if (name.front() >= 'A' && name.front() <= 'Z' && entry.is_regular_file(ignored))
+      names.push_back(std::move(name));
   }
-  throw missing();
+  std::ranges::sort(names);
+  return names;
 }
 
 } // namespace
@@ -260,19 +264,25 @@ std::optional<WrittenDate> to_written_date(std::string_view text)
   return Scanner(trim(text)).date();
 }
 
+struct Timezone::Rules {
+  absl::TimeZone zone;
+};
+
 Timezone::Timezone(std::string_view name)
 {
   if (const auto offset = Scanner(name).whole_offset(); offset || name.empty()) {
     offset_ = offset.value_or(0);
     return;
   }
-  std::vector<std::string> names;
-  for (const date::time_zone& zone : installed_zones(name)) {
-    if (lower_case(zone.name()) == lower_case(name)) {
-      zone_ = &zone;
-      return;
-    }
-    names.push_back(zone.name());
+  static const std::vector<std::string> names = installed_zones();
+  if (names.empty())
+    throw InputError("the time zone " + quote(name) +
+                     " cannot be looked up, since /usr/share/zoneinfo is missing or empty; install the package tzdata, "
+                     "name a copy of it in TZDIR, or give an offset such as +02:00");
+  const auto found = std::ranges::find(names, lower_case(name), lower_case);
+  if (absl::TimeZone zone; found != names.end() && absl::LoadTimeZone(*found, &zone)) {
+    zone_ = std::make_shared<const Rules>(Rules{zone});
+    return;
   }
   const auto nearest = nearest_name(name, names);
   throw InputError(fmt::format("unknown time zone {}{}; give a name such as Europe/Paris or an offset such as +02:00",
@@ -281,27 +291,27 @@ Timezone::Timezone(std::string_view name)
 
 Seconds Timezone::unix_time(const WrittenDate& written, Seconds not_before) const
 {
-  const date::year_month_day day = date::year(written.year) / written.month / written.day;
+  const std::chrono::year_month_day day = std::chrono::year(written.year) / written.month / written.day;
   if (!day.ok())
     throw InputError(fmt::format("there is no day {} in month {} of {}", written.day, written.month, written.year));
-  const Seconds local = date::sys_days(day).time_since_epoch().count() * 86400.0 + written.time_of_day;
+  const Seconds local = std::chrono::sys_days(day).time_since_epoch().count() * 86400.0 + written.time_of_day;
   if (written.utc_offset || zone_ == nullptr)
     return local - written.utc_offset.value_or(offset_);
 
-  const date::local_info info =
-      zone_->get_info(date::local_seconds(std::chrono::seconds(static_cast<long long>(std::floor(local)))));
-  if (info.result == date::local_info::nonexistent)
-    throw InputError(fmt::format("the clocks in {} skipped {}; check --timezone", zone_->name(), format_date(local)));
-  const Seconds earlier = local - info.first.offset.count();
-  const bool repeated = info.result == date::local_info::ambiguous;
-  return repeated && earlier < not_before ? local - info.second.offset.count() : earlier;
+  const auto whole = static_cast<long long>(std::floor(local));
+  const absl::TimeZone::TimeInfo info = zone_->zone.At(absl::CivilSecond() + whole);
+  if (info.kind == absl::TimeZone::TimeInfo::SKIPPED)
+    throw InputError(
+        fmt::format("the clocks in {} skipped {}; check --timezone", zone_->zone.name(), format_date(local)));
+  const Seconds earlier = local - static_cast<Seconds>(whole - absl::ToUnixSeconds(info.pre));
+  return earlier < not_before ? local - static_cast<Seconds>(whole - absl::ToUnixSeconds(info.post)) : earlier;
 }
 
 Seconds Timezone::offset_at(Seconds unix_time) const
 {
-  constexpr Seconds farthest = 1e11; // The library's calendar ends in the year 32767.
-  const std::chrono::seconds time(static_cast<long long>(std::floor(std::clamp(unix_time, -farthest, farthest))));
-  return zone_ == nullptr ? offset_ : static_cast<Seconds>(zone_->get_info(date::sys_seconds(time)).offset.count());
+  constexpr Seconds farthest = 1e11; // Keeps `never` within the range of an integer.
+  const auto whole = static_cast<long long>(std::floor(std::clamp(unix_time, -farthest, farthest)));
+  return zone_ == nullptr ? offset_ : zone_->zone.At(absl::FromUnixSeconds(whole)).offset;
 }
 
 Seconds Timezone::by_the_clock(Seconds unix_time, Seconds later) const
@@ -312,9 +322,9 @@ Seconds Timezone::by_the_clock(Seconds unix_time, Seconds later) const
 
 std::string format_date(Seconds unix_time)
 {
-  const date::sys_seconds time(std::chrono::seconds(static_cast<long long>(std::floor(unix_time))));
-  const date::sys_days midnight = date::floor<date::days>(time);
-  const date::year_month_day day(midnight);
+  const std::chrono::sys_seconds time(std::chrono::seconds(static_cast<long long>(std::floor(unix_time))));
+  const std::chrono::sys_days midnight = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day day(midnight);
   const auto seconds = (time - midnight).count();
   return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", static_cast<int>(day.year()),
                      static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()), seconds / 3600,

@@ -2,13 +2,10 @@
 
 #include <clustersim/units.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-
-namespace date {
-class time_zone; // NOLINT(readability-identifier-naming): the library's name.
-}
 
 // Dates and durations as people and programs write them. Errors are InputErrors to which the caller adds the place.
 namespace clustersim::inline io {
@@ -41,7 +38,8 @@ public:
   Seconds by_the_clock(Seconds unix_time, Seconds later) const;
 
 private:
-  const date::time_zone* zone_ = nullptr;
+  struct Rules;
+  std::shared_ptr<const Rules> zone_; ///< Null for a fixed offset.
   Seconds offset_ = 0;
 };
 
