@@ -42,5 +42,10 @@ Command fit_counters_command();
 Command fit_host_command();
 Command predict_command();
 Command fit_runtime_command();
+Command new_command();
+Command completion_command();
+
+/// In the order of --help.
+const std::vector<Command>& all_commands();
 
 } // namespace clustersim

@@ -56,11 +56,7 @@ void refuse_extras(const std::vector<std::string>& extras, const Command& comman
 
 int dispatch(int argc, char** argv)
 {
-  const std::vector<Command> commands{
-      run_command(),         traffic_command(),  bench_command(),    inspect_command(),        list_command(),
-      generate_command(),    convert_command(),  import_command(),   calibrate_command(),      compare_command(),
-      sweep_command(),       report_command(),   fit_caps_command(), fit_llm_energy_command(), fit_counters_command(),
-      fit_runtime_command(), fit_host_command(), predict_command()};
+  const std::vector<Command>& commands = all_commands();
   CLI::App parser("Simulates an HPC cluster as it works through a job trace.", "clustersim");
   parser.set_version_flag("--version", "clustersim " + std::string(version()));
   parser.allow_extras()->require_subcommand(0, 1);
@@ -110,6 +106,18 @@ int dispatch(int argc, char** argv)
 }
 
 } // namespace
+
+const std::vector<Command>& all_commands()
+{
+  static const std::vector<Command> commands{
+      run_command(),       traffic_command(),        bench_command(),        inspect_command(),
+      list_command(),      generate_command(),       convert_command(),      import_command(),
+      calibrate_command(), compare_command(),        sweep_command(),        report_command(),
+      fit_caps_command(),  fit_llm_energy_command(), fit_counters_command(), fit_runtime_command(),
+      fit_host_command(),  predict_command(),        new_command(),          completion_command()};
+  return commands;
+}
+
 } // namespace clustersim
 
 int main(int argc, char** argv)

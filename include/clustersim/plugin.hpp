@@ -7,12 +7,26 @@
 namespace clustersim {
 
 /// Rises whenever a plug-in must be compiled again.
-inline constexpr int plugin_api_version = 2;
+inline constexpr int plugin_api_version = 3;
 
-/// What a plug-in exports under the name `clustersim_plugin`. This layout never changes.
+/// The library and a plug-in must agree on this, since they share strings and containers. The compiler's version does
+/// not matter.
+constexpr const char* standard_library =
+#if defined(_LIBCPP_VERSION)
+    "libc++";
+#elif defined(_GLIBCXX_DEBUG)
+    "libstdc++ and -D_GLIBCXX_DEBUG";
+#elif !_GLIBCXX_USE_CXX11_ABI
+    "libstdc++ and -D_GLIBCXX_USE_CXX11_ABI=0";
+#else
+    "libstdc++";
+#endif
+
+/// What a plug-in exports under the name `clustersim_plugin`. The version always comes first.
 struct PluginEntry {
   int api_version;
   void (*add_policies)(Registry&);
+  const char* built_with = standard_library;
 };
 
 } // namespace clustersim

@@ -34,6 +34,16 @@ fs::path simgrid_helper_file()
   return library_file().parent_path() / CLUSTERSIM_HELPER_FROM_LIBRARY;
 }
 
+fs::path cmake_package_folder()
+{
+  return library_file().parent_path() / "cmake/clustersim";
+}
+
+fs::path template_folder(std::string_view name)
+{
+  return data_folder() / "templates" / name;
+}
+
 std::string_view version()
 {
   return CLUSTERSIM_VERSION;

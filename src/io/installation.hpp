@@ -13,6 +13,10 @@ std::string_view version();
 std::filesystem::path library_file();
 /// The program that holds SimGrid's platforms for the library.
 std::filesystem::path simgrid_helper_file();
+/// The folder that CMake's find_package(clustersim) looks for.
+std::filesystem::path cmake_package_folder();
+/// A folder of the texts that commands copy out.
+std::filesystem::path template_folder(std::string_view name);
 
 /// The files that come with clustersim, in `folder` ("platforms" or "traces"), by name.
 std::vector<std::filesystem::path> shipped_files(std::string_view folder);

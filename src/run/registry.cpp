@@ -1,5 +1,3 @@
-#include "base/policy_calls.hpp"
-#include "io/input.hpp"
 #include "network/built_in.hpp"
 #include "network/congestion/built_in.hpp"
 #include "network/routers/built_in.hpp"
@@ -9,11 +7,7 @@
 #include "workload/apps/built_in.hpp"
 #include "workload/mappings/mappings.hpp"
 
-#include <clustersim/error.hpp>
 #include <clustersim/plugin.hpp>
-
-#include <dlfcn.h>
-#include <fmt/core.h>
 
 namespace clustersim {
 
@@ -67,28 +61,6 @@ std::vector<const PolicyNames*> Registry::kinds() const
 {
   return {&schedulers, &placements,          &routers, &power_policies, &predictors, &operations,
           &networks,   &congestion_controls, &mappings};
-}
-
-void Registry::load(const std::filesystem::path& library)
-{
-  // Given a bare name, dlopen would search the system's folders instead of the current one.
-  void* const handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr)
-    fail_at(library.string(), 0, fmt::format("cannot load the plug-in: {}", dlerror()));
-  const auto* const entry = static_cast<const PluginEntry*>(dlsym(handle, "clustersim_plugin"));
-  if (entry == nullptr)
-    fail_at(library.string(), 0, "this library is not a plug-in: it has no CLUSTERSIM_PLUGIN function");
-  if (entry->api_version != plugin_api_version)
-    fail_at(library.string(), 0,
-            fmt::format("the plug-in was built for API version {}, and this clustersim has {}; compile it again",
-                        entry->api_version, plugin_api_version));
-  try {
-    entry->add_policies(*this);
-  } catch (const InputError& error) {
-    fail_at(library.string(), 0, error.what());
-  } catch (...) {
-    rethrow_as_policy_error("the plug-in " + library.string());
-  }
 }
 
 } // namespace clustersim
