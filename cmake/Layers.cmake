@@ -1,11 +1,12 @@
 # add_layer(NAME [USES LAYER...] [LINKS LIBRARY...]) makes the folder src/NAME the object library clustersim_NAME.
+# A LIBRARY is a third_party:: target, and all layers have fmt and Boost.
 # Its files can include only their own headers, the public ones, and those of the layers that it uses, directly or not.
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
   set(target clustersim_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/simgrid/helper/")
-  add_library(${target} OBJECT ${sources})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${sources})
 
   # With src/ on the include path every layer would be in sight, so each gets a folder that shows it alone.
   set(include_dir ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
@@ -13,7 +14,8 @@ function(add_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${include_dir}/${name} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${include_dir} ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM layer_USES PREPEND clustersim_)
-  target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LINKS})
+  list(TRANSFORM layer_LINKS PREPEND third_party::)
+  target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE third_party::fmt third_party::boost ${layer_LINKS})
 
   # Lets calls within the library be inlined and direct, as in a static one.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)

@@ -27,19 +27,24 @@ find_micromamba() {
 
 # conda_environment FOLDER [--no-deps] SPEC... installs those packages in FOLDER, unless it has them already.
 conda_environment() {
-  local folder micromamba
+  local folder micromamba output settings home=$downloads/cache
   folder=$(realpath -m "$1")
   shift
   # An environment holds its own path, so one that was moved is made again.
   [ "$(cat "$folder/.specs" 2>/dev/null)" != "$folder $*" ] || return 0
-  mkdir -p "$downloads"
+  mkdir -p "$home"
   micromamba=$(find_micromamba) || return
-  echo "Downloading into $folder: ${*#--no-deps}" >&2
+  echo "Downloading packages of conda-forge into $folder" >&2
   rm -rf "$folder"
-  # Without these, micromamba would keep its cache and a list of environments in the home folder.
-  MAMBA_ROOT_PREFIX=$downloads/cache CONDA_PKGS_DIRS=$downloads/cache/pkgs XDG_CACHE_HOME=$downloads/cache \
-    MAMBA_REGISTER_ENVS=false \
-    "$micromamba" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 || return
+  # micromamba would keep its cache and a list of environments in the home folder. The user's mirrors still apply.
+  for settings in .condarc .mambarc .netrc; do
+    [ ! -f ~/$settings ] || ln -sf ~/$settings "$home"
+  done
+  if ! output=$(env {HOME,MAMBA_ROOT_PREFIX,XDG_CACHE_HOME}="$home" CONDA_PKGS_DIRS="$home/pkgs" \
+    "$micromamba" create --yes --prefix "$folder" --override-channels --channel conda-forge "$@" 2>&1); then
+    tail -n 30 <<<"$output" >&2
+    return 1
+  fi
   echo "$folder $*" >"$folder/.specs"
 }
 

@@ -54,7 +54,7 @@ build_simgrid() {
   sed -i 's/ -g3//' "$source/CMakeLists.txt"
   build simgrid "$source" -Denable_{ns3,smpi,fortran,python,lto}=OFF -Dminimal-bindings=ON \
     -DCMAKE_DISABLE_FIND_PACKAGE_{Eigen3,pybind11}=ON -DBoost_NO_BOOST_CMAKE=ON -DBoost_INCLUDE_DIR="$libraries/include" \
-    -DDL_LIBRARY=-ldl -DGCCLIBATOMIC_LIBRARY= -DCMAKE_SKIP_RPATH=ON -DCMAKE_C{,XX}_FLAGS=-ffp-contract=off
+    -DDL_LIBRARY:STRING=-ldl -DGCCLIBATOMIC_LIBRARY:STRING= -DCMAKE_SKIP_RPATH=ON -DCMAKE_C{,XX}_FLAGS=-ffp-contract=off
   cp "$work/simgrid/lib/libsimgrid.so.3.32" "$libraries/carried"
   mkdir "$libraries/simgrid"
   cp -r "$source"/include/{simgrid,xbt,xbt.h} "$work/simgrid/include/simgrid" "$libraries/simgrid"
@@ -69,15 +69,16 @@ build_otf2() {
 }
 
 libraries() {
-  local recipe
+  local recipe archive
   toolchain
-  recipe=$({ echo "$downloads" && cat "$0" "$dependencies"/{sources.txt,otf2/CMakeLists.txt}; } | cksum)
+  recipe=$({ echo "$downloads" && cat "$dependencies"/{download.sh,sources.txt,otf2/CMakeLists.txt}; } | cksum)
   [ "$(cat "$libraries/.recipe" 2>/dev/null)" != "$recipe" ] || return 0
   rm -rf "$libraries" "$work"
   # Most are headers or static. fmt and TinyXML-2 are shared, so these are builds that the old libstdc++ can run.
+  # d3 is there for its licence, which PyPI's copy lacks.
   conda_environment "$libraries" --no-deps fmt=9.1 spdlog=1.11 tinyxml2=9 cli11=2.3 nlohmann_json=3.11 eigen=3.4 \
     libboost-headers=1.85 libabseil-static=20220623 libabseil=20220623 xxhash=0.8 'libarchive=3.8=lgpl*' zlib=1.3 \
-    bzip2=1.0 zstd-static=1.5 liblzma-static=5.8
+    bzip2=1.0 zstd-static=1.5 liblzma-static=5.8 d3=5
   mkdir "$libraries/carried" "$work"
   cp "$libraries"/lib/lib{fmt,tinyxml2}.so.9 "$libraries/carried"
   copy_licences "$libraries" "$libraries/licences"
@@ -85,10 +86,12 @@ libraries() {
   PATH=$toolchain/bin:$PATH
   python -m pip download --quiet --no-cache-dir --no-deps --no-build-isolation --dest "$work" \
     --requirement "$dependencies/sources.txt"
-  (cd "$work" && for archive in *.tar.gz *.whl; do cmake -E tar xf "$archive"; done)
-  cp "$work/xstatic/pkg/d3/data/d3.js" "$libraries"
+  cd "$work" # SimGrid's configuration also leaves a file in the current folder.
+  for archive in *.tar.gz *.whl; do cmake -E tar xf "$archive"; done
+  cp xstatic/pkg/d3/data/d3.js "$libraries"
   build_otf2
   build_simgrid
+  cd "$downloads"
   rm -rf "$work"
   echo "$recipe" >"$libraries/.recipe"
 }

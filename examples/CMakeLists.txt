@@ -8,14 +8,12 @@ foreach(program own_scheduler own_placement stepping)
   target_link_libraries(${program} PRIVATE clustersim::clustersim)
 endforeach()
 
-# This one is a SimGrid program, so it needs the SimGrid that clustersim was built with.
-find_package(PkgConfig)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(SimGrid IMPORTED_TARGET simgrid)
-endif()
-if(SimGrid_FOUND)
+# This one is a SimGrid program too, and SimGrid's headers need those of Boost.
+find_path(BOOST_HEADERS boost/intrusive_ptr.hpp)
+if(BOOST_HEADERS)
   add_executable(s4u_actor s4u_actor.cpp)
-  target_link_libraries(s4u_actor PRIVATE clustersim::clustersim PkgConfig::SimGrid)
+  target_include_directories(s4u_actor SYSTEM PRIVATE ${BOOST_HEADERS})
+  target_link_libraries(s4u_actor PRIVATE clustersim::clustersim clustersim::simgrid)
 endif()
 
 foreach(plugin congestion_plugin policies_plugin power_plugin router_plugin skeleton_plugin)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes the manual page: the template, with what the program's --help says in place of the line @COMMANDS@.
-# Usage: manual.sh TEMPLATE PROGRAM PAGE.gz
+# Usage: manual.sh TEMPLATE PROGRAM PAGE
 set -euo pipefail
 shopt -s inherit_errexit
 template=$1 program=$2 page=$3
@@ -36,4 +36,4 @@ describe() {
 
 version=$("$program" --version)
 commands=$(describe)
-sed -e "s/@VERSION@/$version/" -e '/^@COMMANDS@$/{r /dev/stdin' -e 'd}' "$template" <<<"$commands" | gzip -9n >"$page"
+sed -e "s/@VERSION@/$version/" -e '/^@COMMANDS@$/{r /dev/stdin' -e 'd}' "$template" <<<"$commands" >"$page"

@@ -1,12 +1,10 @@
 #!/usr/bin/env bash
-# Installs what is missing and builds build/clustersim. Arguments go to CMake.
+# Builds build/clustersim, on the system's libraries or else on downloaded ones. Arguments go to CMake.
 source "$(dirname "$0")/common.sh"
 
-install_packages g++ cmake ninja-build ccache pkg-config libsimgrid-dev libboost-graph-dev nlohmann-json3-dev \
-  libspdlog-dev libfmt-dev libcli11-dev libtinyxml2-dev libarchive-dev libcsv-dev libhowardhinnant-date-dev tzdata \
-  libeigen3-dev libxxhash-dev zlib1g-dev libopen-trace-format2-dev libjs-d3
-
-generator=(-G Ninja)
-[ ! -f build/CMakeCache.txt ] || generator=() # Keeps that of a build folder which was made by hand.
-cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
-cmake --build build --parallel "$(nproc)" --target clustersim_cli clustersim_manual
+find_cmake
+! command -v ccache >/dev/null || echo "ccache keeps compiled files in $(ccache --get-config cache_dir)" >&2
+generator=()
+[ -f build/CMakeCache.txt ] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+cmake -S . -B build "${generator[@]}" --log-level=NOTICE "$@"
+cmake --build build --target clustersim_manual # It needs the program.

@@ -3,7 +3,7 @@
 # then with every extra. Arguments go to that second pytest.
 source "$(dirname "$0")/common.sh"
 
-install_packages git python3-dev python3-venv
+install_packages git python3-dev python3-venv $(<dependencies/debian.txt)
 scripts/setup.sh # The tests compare with the program.
 
 checkout=$PWD
@@ -21,7 +21,7 @@ mkdir -p "$clones"
 configured() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 same_build=(TMPDIR="$clones" ${CCACHE_BASEDIR:+CCACHE_BASEDIR="$clones"} CXX="$(configured CMAKE_CXX_COMPILER)"
   SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_DEFINE="CLUSTERSIM_WERROR=$(configured CLUSTERSIM_WERROR)"
-  CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" CCACHE_STATSLOG="$work/ccache.log")
+  CCACHE_STATSLOG="$work/ccache.log")
 install() { env "${same_build[@]}" "$1/bin/python" -m pip install --quiet --root-user-action=ignore "${@:2}"; }
 cd "$work"
 
@@ -50,5 +50,5 @@ if [ ! -x "$extras/bin/pip" ]; then
 fi
 "$extras/bin/python" -m pip uninstall --quiet --quiet --yes clustersim
 # pip has kept the wheel, since the URL names a commit.
-install "$extras" "clustersim[pandas,gym,learn,llm] @ $source_url" pytest stable-baselines3
+install "$extras" "clustersim[pandas,gym,learn,llm] @ $source_url" pytest stable-baselines3 matplotlib
 "$extras/bin/python" -m pytest --quiet "$checkout/python/tests" "$@"

@@ -3,12 +3,11 @@
 # folders of tests/. Without any it runs all tests, which takes long.
 source "$(dirname "$0")/common.sh"
 
-install_packages catch2 librapidcheck-dev xz-utils zstd
-scripts/setup.sh
+install_packages $(<dependencies/debian.txt)
 cmake --preset sanitizers --log-level=WARNING
 if [ $# = 0 ]; then
-  cmake --build --preset sanitizers --parallel "$(nproc)"
+  cmake --build --preset sanitizers
 else
-  cmake --build --preset sanitizers --parallel "$(nproc)" --target "${@/%/_tests}"
+  cmake --build --preset sanitizers --target "${@/%/_tests}"
 fi
 ctest --preset sanitizers --parallel "$(nproc)" ${1:+-R "^($(IFS='|'; echo "$*"))$"}

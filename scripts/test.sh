@@ -2,7 +2,7 @@
 # Sets everything up, and runs the tests. Arguments go to CMake.
 source "$(dirname "$0")/common.sh"
 
-install_packages catch2 librapidcheck-dev xz-utils zstd
+find_cmake
 scripts/setup.sh -DCLUSTERSIM_TESTS=ON "$@"
-cmake --build build --parallel "$(nproc)"
-ctest --test-dir build --parallel "$(nproc)" --output-on-failure
+cmake --build build
+ctest --test-dir build --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --output-on-failure

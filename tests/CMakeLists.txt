@@ -1,10 +1,9 @@
-find_package(Catch2 REQUIRED)
-find_package(rapidcheck REQUIRED)
+include(tools.cmake)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC clustersim_tools Catch2::Catch2 rapidcheck fmt::fmt)
+target_link_libraries(test_support PUBLIC clustersim_tools Catch2::Catch2 rapidcheck third_party::fmt third_party::json)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(test_support PUBLIC Catch2::Catch2WithMain)
 endif()
@@ -31,7 +30,7 @@ foreach(folder ${folders})
   endif()
 endforeach()
 
-foreach(plugin faulty future)
+foreach(plugin faulty future old_strings checked_containers other_release)
   add_library(${plugin} MODULE cli/plugins/${plugin}.cpp)
   target_link_libraries(${plugin} PRIVATE clustersim)
 endforeach()
@@ -50,17 +49,26 @@ add_dependencies(ranks_tests clustersim_cli)
 add_dependencies(simgrid_tests clustersim_cli)
 add_dependencies(storage_tests clustersim_cli)
 add_dependencies(sweep_tests clustersim_cli faulty)
-add_dependencies(cli_tests clustersim_cli faulty future)
+add_dependencies(cli_tests clustersim_cli faulty future old_strings checked_containers other_release)
 
-target_link_libraries(otf2_tests PRIVATE PkgConfig::Otf2)
-target_link_libraries(s4u_tests PRIVATE PkgConfig::SimGrid)
+target_link_libraries(otf2_tests PRIVATE third_party::otf2)
+target_link_libraries(s4u_tests PRIVATE third_party::simgrid)
 add_executable(simgrid_energy power/peer/simgrid_energy.cpp)
-target_link_libraries(simgrid_energy PRIVATE PkgConfig::SimGrid)
+target_link_libraries(simgrid_energy PRIVATE third_party::simgrid)
 add_dependencies(power_tests simgrid_energy)
 
+if(CLUSTERSIM_DEPENDENCIES STREQUAL download)
+  set(downloaded_boost -DBOOST_HEADERS=${libraries}/include)
+endif()
 add_test(NAME package COMMAND
-  ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} "${CMAKE_CXX_FLAGS}")
+  ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+  -G ${CMAKE_GENERATOR} -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+  "-DCMAKE_CXX_FLAGS=-Wall -Werror ${CMAKE_CXX_FLAGS}" ${downloaded_boost})
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT_MODIFICATION "${test_path}")
+
 # Never built here, but listed in compile_commands.json for the linter.
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/templates/*/*.cpp)
 add_library(examples_for_lint OBJECT EXCLUDE_FROM_ALL ${examples})
-target_link_libraries(examples_for_lint PRIVATE clustersim)
+target_link_libraries(examples_for_lint PRIVATE clustersim third_party::simgrid)

@@ -1,10 +1,9 @@
 #include "base/node_sets.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
 #include <clustersim/node_set.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <algorithm>
 #include <set>
@@ -24,7 +23,7 @@ TEST_CASE("node sets are read and written as ranges")
 
 TEST_CASE("node sets agree with std::set")
 {
-  rc::prop("through additions and removals", [] {
+  test::property("through additions and removals", [] {
     NodeSet set;
     std::set<int> model;
     for (int step = 0; step < 12; ++step) {

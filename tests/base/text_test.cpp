@@ -1,10 +1,9 @@
 #include "base/text.hpp"
 #include "base/quantity.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <bit>
 #include <cmath>
@@ -39,7 +38,7 @@ TEST_CASE("numbers are written so that they read back")
   CHECK(format_number(0.1) == "0.1");
   CHECK(count_of(1, "job") == "1 job");
   CHECK(count_of(1234567, "job") == "1,234,567 jobs");
-  rc::prop("for any double", [](std::uint64_t bits) {
+  test::property("for any double", [](std::uint64_t bits) {
     const auto value = std::bit_cast<double>(bits * 0x9e3779b97f4a7c15U);
     RC_PRE(std::isfinite(value));
     RC_ASSERT(to_number(format_number(value)).value() == value);

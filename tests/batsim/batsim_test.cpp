@@ -1,11 +1,11 @@
 #include "base/limits.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 #include "workload/formats.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <fmt/core.h>
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using Catch::Contains;
@@ -157,7 +157,7 @@ TEST_CASE("skip_bad_rows counts every Batsim job that is left out")
 
 TEST_CASE("damaged Batsim workloads")
 {
-  rc::prop("are read or refused, and nothing else", [] {
+  test::property("are read or refused, and nothing else", [] {
     std::string text = chain(3, 2);
     for (int edits = *rc::gen::inRange(1, 4); edits > 0; --edits)
       text[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()))] =

@@ -3,9 +3,8 @@
 #include "centre/jobs.hpp"
 #include "support/any_case.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 #include "workload/constraint.hpp"
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -199,7 +198,7 @@ TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and 
       GENERATE(as<std::string>(), "fcfs", "easy", "easy-plus-plus:order=fairshare",
                "easy:order=wfp,depth=3,max_wait=20", "conservative", "conservative:depth=2", "rank", "equilibrio",
                "ecosched", "slurm", prompt_slurm, "slurm:PriorityWeightFairshare=100,PriorityCalcPeriod=10s");
-  rc::prop(name, [&] {
+  test::property(name, [&] {
     Random random = any_random();
     check_every_decision(random, name);
   });
@@ -207,7 +206,7 @@ TEST_CASE("no core, GPU, byte of memory, limit or budget is ever overdrawn, and 
 
 TEST_CASE("suspended jobs do not wait for each other for ever")
 {
-  rc::prop("on centres where they share nodes in a circle", [] {
+  test::property("on centres where they share nodes in a circle", [] {
     Random random(*rc::gen::element(15660904139885959917U, 4813269467731917407U), "case");
     check_every_decision(random, "slurm");
   });
@@ -216,7 +215,7 @@ TEST_CASE("suspended jobs do not wait for each other for ever")
 TEST_CASE("no job that fits starves behind a stream of small ones")
 {
   const std::string name = GENERATE("fcfs", "easy", "conservative", "equilibrio", "ecosched:max_wait=0", "slurm");
-  rc::prop(name, [&] {
+  test::property(name, [&] {
     Random random = any_random();
     Centre centre = any_centre(random, false);
     centre.workload.jobs.resize(std::min<std::size_t>(centre.workload.jobs.size(), 6));
@@ -241,7 +240,7 @@ TEST_CASE("no job that fits starves behind a stream of small ones")
 
 TEST_CASE("ruling out jobs by their class gives the starts of an EASY that tries every one")
 {
-  rc::prop("equal starts", [] {
+  test::property("equal starts", [] {
     Random random = any_random();
     Centre centre = any_centre(random, false);
     // Elsewhere a job may fit in the few places that are tried for it, although a smaller one did not in its own.

@@ -6,11 +6,10 @@
 #include "support/any_case.hpp"
 #include "support/catch.hpp"
 #include "support/program.hpp"
+#include "support/property.hpp"
 #include "topologies/machines.hpp"
 
 #include <clustersim/simulation.hpp>
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using Catch::Contains;
@@ -189,10 +188,10 @@ static void check_delivery(Cluster cluster, const std::string& router_name)
 
 TEST_CASE("with congestion control and classes no flow starves, every message arrives once, and the network drains")
 {
-  rc::prop("on a Dragonfly", [] {
+  test::property("on a Dragonfly", [] {
     check_delivery(test::any_dragonfly(), *rc::gen::element("minimal", "valiant", "ugal", "par", "q-adaptive"));
   });
   const auto either_router = [] { return std::string(*rc::gen::element("minimal", "adaptive")); };
-  rc::prop("on a Dragonfly+", [&] { check_delivery(test::any_dragonfly_plus().clusters[0], either_router()); });
-  rc::prop("on a fat tree", [&] { check_delivery(test::any_fat_tree().clusters[0], either_router()); });
+  test::property("on a Dragonfly+", [&] { check_delivery(test::any_dragonfly_plus().clusters[0], either_router()); });
+  test::property("on a fat tree", [&] { check_delivery(test::any_fat_tree().clusters[0], either_router()); });
 }

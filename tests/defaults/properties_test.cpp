@@ -3,8 +3,7 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -104,7 +103,7 @@ void assert_same_figures(const Results& one, const Results& other)
 
 TEST_CASE("a cap that is never reached changes nothing")
 {
-  rc::prop("at the peak of the run without it, or above all that the machine can draw", [] {
+  test::property("at the peak of the run without it, or above all that the machine can draw", [] {
     Random random = any_random();
     Case given = any_case(random);
     // A cap that the run only just keeps may still rule out what a backfilling scheduler plans by walltimes, and a job
@@ -127,7 +126,7 @@ TEST_CASE("a cap that is never reached changes nothing")
 
 TEST_CASE("a rejected job changes nothing")
 {
-  rc::prop("before, among or after the others", [] {
+  test::property("before, among or after the others", [] {
     Random random = any_random();
     Case given = any_case(random);
     if (random.below(3) == 0)
@@ -152,7 +151,7 @@ TEST_CASE("a rejected job changes nothing")
 
 TEST_CASE("an event after the last end changes nothing")
 {
-  rc::prop("unless it is announced and within a walltime", [] {
+  test::property("unless it is announced and within a walltime", [] {
     Random random = any_random();
     Case given = any_case(random);
     const Results calm = given.run();
@@ -167,7 +166,7 @@ TEST_CASE("an event after the last end changes nothing")
 
 TEST_CASE("a job's draw does not depend on which others are selected")
 {
-  rc::prop("by --first", [] {
+  test::property("by --first", [] {
     Random random = any_random();
     Case given = any_case(random);
     // Jobs on one node share its idle draw, and the storage can stretch a job's idle time.

@@ -2,11 +2,11 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <fmt/format.h>
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -59,7 +59,7 @@ const std::string short_first = R"({"if": "walltime", "at_most": 50, "then": 1, 
 
 TEST_CASE("picking the oldest job is easy, under every constraint")
 {
-  rc::prop("the same starts on the same nodes", [] {
+  test::property("the same starts on the same nodes", [] {
     Random random(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), "case");
     Platform platform = machine_of(2 + random.below(12));
     platform.clusters[0].cores = 4;

@@ -1,10 +1,9 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -265,14 +264,14 @@ TEST_CASE("with applications")
     app.share = 1;
   const auto any_seed = [] { return *rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()); };
 
-  rc::prop("the ideal network changes no start time", [&] {
+  test::property("the ideal network changes no start time", [&] {
     const Workload workload = random_workload(any_seed(), 60, 72);
     const Platform platform = read_platform("dragonfly-72");
     RC_ASSERT(starts_of(simulate(platform, workload, {.apps = apps, .network = "ideal"})) ==
               starts_of(simulate(platform, workload)));
   });
 
-  rc::prop("no job is faster than on the ideal network, and its times add up", [&] {
+  test::property("no job is faster than on the ideal network, and its times add up", [&] {
     Platform platform = read_platform("dragonfly-72");
     platform.storage = {20e9, 10e9, 5e9};
     for (AppModel& app : apps)

@@ -4,8 +4,7 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 #include <numeric>
 
@@ -172,7 +171,7 @@ TEST_CASE("with outages at any moment no job is lost or runs on a failed node, a
   const std::string scheduler =
       GENERATE(as<std::string>(), "fcfs", "easy", "easy-plus-plus:order=fairshare,max_wait=20", "conservative",
                "equilibrio", "ecosched", "green", "rank", "slurm:PriorityWeightFairshare=9");
-  rc::prop(scheduler, [&] {
+  test::property(scheduler, [&] {
     Random random = any_random();
     Case given = any_case(random);
     given.options.scheduler = scheduler;
@@ -196,7 +195,7 @@ TEST_CASE("with outages at any moment no job is lost or runs on a failed node, a
 
 TEST_CASE("an outage after the run changes no start")
 {
-  rc::prop("", [] {
+  test::property("", [] {
     Random random = any_random();
     const Workload workload = random_workload(random.bits(), 60, nodes);
     Options options{.scheduler = one_of(random, {"easy", "conservative", "easy:order=sjf"})};
@@ -208,7 +207,7 @@ TEST_CASE("an outage after the run changes no start")
 
 TEST_CASE("elastic jobs change no start, and keep within the idle nodes and the cap")
 {
-  rc::prop("", [] {
+  test::property("", [] {
     Random random = any_random();
     Case given = any_case(random);
     given.options.apps.push_back(training);
@@ -251,7 +250,7 @@ TEST_CASE("elastic jobs follow the dates of the trace, and end with its last job
 
 TEST_CASE("the node counts of elastic jobs equal brute force")
 {
-  rc::prop("", [] {
+  test::property("", [] {
     Random random = any_random();
     for (int round = 0; round < 20; ++round) {
       std::vector<schedule::RateCurve> curves(1 + random.below(4));

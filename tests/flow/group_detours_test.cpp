@@ -1,14 +1,13 @@
 #include "network/flow/group_detours.hpp"
 #include "network/shapes.hpp"
 #include "support/catch.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 using namespace clustersim;
 
 TEST_CASE("detours within groups")
 {
-  rc::prop("load the links as if each demand went through each third router in turn", [] {
+  test::property("load the links as if each demand went through each third router in turn", [] {
     const Dragonfly shape = *test::any_dragonfly().dragonfly;
     network::Links links(shape);
     const int routers = links.topology().routers_per_group();

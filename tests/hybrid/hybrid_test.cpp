@@ -2,10 +2,9 @@
 #include "support/files.hpp"
 #include "support/jobs.hpp"
 #include "support/program.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -169,7 +168,7 @@ TEST_CASE("the export holds every iteration, and changes no result")
 
 TEST_CASE("under hybrid")
 {
-  rc::prop("every job ends, none is faster than undisturbed, and the cap holds", [] {
+  test::property("every job ends, none is faster than undisturbed, and the cap holds", [] {
     Workload workload = random_workload(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), 6, 8);
     for (Job& job : workload.jobs) {
       job.submit *= 1e-4;

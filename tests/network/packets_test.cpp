@@ -4,8 +4,7 @@
 #include "network/traffic/pattern.hpp"
 #include "network/traffic/probes.hpp"
 #include "support/catch.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -257,7 +256,7 @@ TEST_CASE("channels that wait for each other are deadlocked only if no buffer ha
 TEST_CASE("at full load with buffers of one packet")
 {
   const std::string spec = GENERATE(from_range(all_routers));
-  rc::prop(spec + " starves no sender, delivers each packet once, and drains", [&] {
+  test::property(spec + " starves no sender, delivers each packet once, and drains", [&] {
     const Cluster cluster = any_dragonfly();
     const auto router = Registry().routers.make(spec);
     Flood flood(cluster, *router);
@@ -284,7 +283,7 @@ TEST_CASE("at full load with buffers of one packet")
 
 TEST_CASE("the event wheel")
 {
-  rc::prop("keeps the order of time, and of insertion at equal times", [] {
+  test::property("keeps the order of time, and of insertion at equal times", [] {
     Random random(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), "wheel");
     network::EventWheel wheel;
     std::multimap<network::Ticks, std::uint32_t> model;

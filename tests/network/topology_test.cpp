@@ -2,8 +2,8 @@
 #include "platform/dragonfly.hpp"
 #include "platform/dragonfly_graph.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 
-#include <rapidcheck/catch.h>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/topological_sort.hpp>
 
@@ -94,7 +94,7 @@ TEST_CASE("the graph gives the diameter and a drawing")
 
 TEST_CASE("a Dragonfly of any shape")
 {
-  rc::prop("has the links that its shape says, each with two ends", [] {
+  test::property("has the links that its shape says, each with two ends", [] {
     const Dragonfly shape = *any_dragonfly().dragonfly;
     const Topology topology(shape);
     std::map<std::pair<int, int>, int> between_groups;
@@ -119,7 +119,7 @@ TEST_CASE("no built-in router has a cycle of channel dependencies")
 {
   std::string spec = GENERATE(from_range(all_routers));
   spec += spec == "q-adaptive" ? ":explore=0.5" : "";
-  rc::prop(spec, [&] {
+  test::property(spec, [&] {
     const Topology topology(*any_dragonfly().dragonfly);
     const auto router = Registry().routers.make(spec);
     RC_ASSERT(!has_cycle(topology, *router, router->virtual_channels(topology)));

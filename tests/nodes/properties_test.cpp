@@ -1,9 +1,8 @@
 #include "schedule/conservative/conservative.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 #include "support/warnings.hpp"
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -125,7 +124,7 @@ TEST_CASE("every job that can run does, on nodes that suit it and have room")
   const std::string name = GENERATE("fcfs", "easy", "easy:order=sjf", "easy-plus-plus", "conservative",
                                     "conservative:order=wfp,depth=3", "equilibrio", "ecosched:max_wait=50,window=9",
                                     "rank", "slurm:PriorityWeightJobSize=9,PriorityWeightFairshare=9");
-  rc::prop(name, [&] {
+  test::property(name, [&] {
     Case given = any_case();
     given.options.overrun = *rc::gen::element(Overrun::extend, Overrun::allow);
     given.options.apps = {{.name = "app", .scaling = {{1, 100}, {2, 55}, {4, 50}}}};
@@ -144,7 +143,7 @@ TEST_CASE("every job that can run does, on nodes that suit it and have room")
 
 TEST_CASE("backfilling never delays the head")
 {
-  rc::prop("past the time at which it would start if no later job did", [] {
+  test::property("past the time at which it would start if no later job did", [] {
     Case given = any_case();
     std::ranges::stable_sort(given.workload.jobs, {}, &Job::submit);
     const std::string spec =
@@ -169,12 +168,12 @@ TEST_CASE("backfilling never delays the head")
       RC_ASSERT(shadows.begin()->second == run(given, "fcfs").jobs[shadows.begin()->first].start);
   });
 
-  rc::prop("and the search of easy misses no job that fits", [] {
+  test::property("and the search of easy misses no job that fits", [] {
     const Case given = any_case();
     RC_ASSERT(starts_of(run(given, "easy")) == starts_of(run(given, scheduler_of(easy_by_reservation))));
   });
 
-  rc::prop("and on equal nodes a reservation is the same as counting", [] {
+  test::property("and on equal nodes a reservation is the same as counting", [] {
     const Case given{machine_of(16), random_workload(*rc::gen::arbitrary<std::uint64_t>(), 200, 16)};
     RC_ASSERT(starts_of(run(given, "easy")) == starts_of(run(given, scheduler_of(easy_by_reservation))));
   });
@@ -182,7 +181,7 @@ TEST_CASE("backfilling never delays the head")
 
 TEST_CASE("conservative keeps its promises")
 {
-  rc::prop("on several kinds of node and with pins", [] {
+  test::property("on several kinds of node and with pins", [] {
     const Case given = any_case(false);
     schedule::Conservative conservative(
         Registry().schedulers.parse(*rc::gen::element("conservative", "conservative:order=sjf")));

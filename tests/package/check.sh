@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the build, moves the installation, and builds and runs the examples against it, away from the checkout.
+# Usage: check.sh SOURCE_FOLDER BUILD_FOLDER CMAKE_ARGUMENT...
 set -euo pipefail
 source_dir=$1
 build_dir=$2
@@ -10,12 +11,21 @@ cd "$work"
 cmake --install "$build_dir" --prefix "$work/first" >/dev/null
 mv first prefix
 cp -r "$source_dir/examples" .
-cmake -S examples -B built -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="-Wall -Werror $3" >/dev/null
+cmake -S examples -B built -DCMAKE_PREFIX_PATH="$work/prefix" "${@:3}" >/dev/null
 cmake --build built
 clustersim=prefix/bin/clustersim
 
 set -x
 $clustersim list platforms | grep -F "$work/prefix/"
+
+# A new plug-in's project finds the clustersim that wrote it, also one that is not installed.
+for program in $clustersim "$build_dir/clustersim"; do
+  "$program" new plugin mine
+  cmake -S mine -B mine/build "${@:3}" >/dev/null
+  cmake --build mine/build
+  ctest --test-dir mine/build | grep -F '0 tests failed out of 2'
+  rm -r mine
+done
 
 $clustersim run dragonfly-72 small --scheduler fcfs --out fcfs
 wait=$(sed -n 's/.*"mean_wait_s": \(.*\),/\1/p' fcfs/summary.json)

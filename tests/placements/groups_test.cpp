@@ -1,8 +1,7 @@
 #include "support/catch.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/registry.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <bit>
 
@@ -50,7 +49,7 @@ TEST_CASE("placements take whole groups or routers")
 {
   const std::string name = GENERATE("fewest-groups", "random-group", "random-router");
   const auto unit_of = name == "random-router" ? router_of : group_of;
-  rc::prop(name, [&](std::uint64_t seed) {
+  test::property(name, [&](std::uint64_t seed) {
     Random random(seed, "free");
     std::vector<int> drawn(1 + random.below(50));
     std::ranges::generate(drawn, [&] { return random.below(24); });

@@ -4,11 +4,11 @@
 #include "platform/xml_reader.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <fmt/core.h>
-#include <rapidcheck/catch.h>
 
 #include <cmath>
 #include <set>
@@ -258,7 +258,7 @@ Dragonfly c
 
 TEST_CASE("properties of the reader")
 {
-  rc::prop("a radical names as many nodes as a set holds, or is refused for a repeat", [] {
+  test::property("a radical names as many nodes as a set holds, or is refused for a repeat", [] {
     std::string radical;
     std::multiset<int> numbers;
     for (int ranges = *rc::gen::inRange(1, 5); ranges > 0; --ranges) {
@@ -273,7 +273,7 @@ TEST_CASE("properties of the reader")
     else
       RC_ASSERT_THROWS_AS(read_text(document(cluster(radical))), InputError);
   });
-  rc::prop("a damaged file gives a valid platform or an error that names it", [] {
+  test::property("a damaged file gives a valid platform or an error that names it", [] {
     std::string text = document(dragonfly(textbook, prop("nics", "2")) + host("h", "pstate='0'"));
     text.replace(*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size())), *rc::gen::inRange(0, 4),
                  *rc::gen::element<std::string>("", "<", ">", "'", "/", "-", ",", ";", "0", "9999999", "&"));

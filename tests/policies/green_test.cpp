@@ -2,10 +2,9 @@
 #include "support/files.hpp"
 #include "support/jobs.hpp"
 #include "support/program.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -106,7 +105,7 @@ TEST_CASE("green is easy when it can delay nothing, and says why")
 
 TEST_CASE("green cannot see the future")
 {
-  rc::prop("other intensities from some time on change no start before it", [] {
+  test::property("other intensities from some time on change no start before it", [] {
     Random random(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), "test");
     std::vector<JobSpec> jobs(40);
     for (JobSpec& job : jobs)

@@ -3,10 +3,9 @@
 #include "power/policies/knapsack.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <cmath>
 
@@ -98,7 +97,7 @@ Results run_at_random(Choice<PowerPolicy> policy)
 
 TEST_CASE("the knapsack equals brute force")
 {
-  rc::prop("for watts of very different sizes", [] {
+  test::property("for watts of very different sizes", [] {
     Random random = any_random();
     std::vector<std::vector<power::KnapsackOption>> options(1 + random.below(6), {{0, 1}});
     Watts all = 0;
@@ -192,7 +191,7 @@ TEST_CASE("ecoshift loses no watts between a small job and a huge one")
 
 TEST_CASE("ecoshift is never worse than an even split")
 {
-  rc::prop("by its own objective", [] {
+  test::property("by its own objective", [] {
     double shortfall = 0;
     const auto compare = [&](PowerView& view) {
       double sum = 0;
@@ -212,7 +211,7 @@ TEST_CASE("ecoshift is never worse than an even split")
 TEST_CASE("demand and ecoshift never pass a cap that drops")
 {
   const std::string name = GENERATE("demand", "ecoshift");
-  rc::prop(name, [&] {
+  test::property(name, [&] {
     for (const PowerSample& sample : run_at_random(name).power)
       RC_ASSERT(sample.power <= sample.cap * (1 + 1e-8));
   });

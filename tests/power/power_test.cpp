@@ -3,11 +3,11 @@
 #include "support/files.hpp"
 #include "support/jobs.hpp"
 #include "support/program.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
 
 #include <fmt/core.h>
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -261,7 +261,7 @@ TEST_CASE("a series is shifted or repeated")
 
 TEST_CASE("under any cap")
 {
-  rc::prop("it is never passed, every job ends, and the energy adds up", [] {
+  test::property("it is never passed, every job ends, and the energy adds up", [] {
     const auto seed = *rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>());
     Random random(seed, "caps");
     Platform platform = gpu_nodes(6);

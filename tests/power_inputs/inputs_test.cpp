@@ -1,12 +1,11 @@
 #include "power/cap_response.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/property.hpp"
 #include "workload/apps/merge.hpp"
 
 #include <clustersim/registry.hpp>
 #include <clustersim/time_series.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <cmath>
 #include <numeric>
@@ -119,7 +118,7 @@ TEST_CASE("a surface interpolates, fills gaps and averages noise out")
 
 TEST_CASE("of any table")
 {
-  rc::prop("a lower cap is never faster, and the mean log runtime is kept", [] {
+  test::property("a lower cap is never faster, and the mean log runtime is kept", [] {
     const auto cap = [] { return *rc::gen::element(100.0, 130.0, 150.0, 220.0, never); };
     std::vector<CapMeasurement> rows(*rc::gen::inRange(1, 30));
     for (CapMeasurement& row : rows)

@@ -1,13 +1,13 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 #include "support/warnings.hpp"
 
 #include <clustersim/error.hpp>
 #include <clustersim/simulation.hpp>
 
 #include <fmt/core.h>
-#include <rapidcheck/catch.h>
 
 namespace clustersim {
 namespace {
@@ -241,36 +241,37 @@ TEST_CASE("a job too large for any probe is known by a smaller copy")
 
 TEST_CASE("with probes")
 {
-  rc::prop("the budget holds, runs repeat, and each job's times add up, under caps, kills and checkpoints too", [] {
-    Platform platform = read_platform("dragonfly-72");
-    platform.storage = {20e9, 10e9, 5e9};
-    std::vector<AppModel> apps = three_apps();
-    apps.push_back(computing_and("incast", "1us", "incast:bytes=32768"));
-    for (AppModel& app : apps) {
-      app.share = 1;
-      app.io = {1e4, 2e4, 0.05};
-    }
-    Workload workload = test::random_workload(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), 6, 24);
-    for (Job& job : workload.jobs)
-      for (Seconds* time : {&job.submit, &job.runtime, &job.walltime})
-        *time *= 1e-3;
-    const double budget = *rc::gen::element(300.0, 3000.0, 10000.0);
-    const Options options{.placement = "random",
-                          .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
-                          .apps = apps,
-                          .network = fmt::format("auto:budget={}", budget),
-                          .power_cap = {.watts = *rc::gen::element(never, 18000.0)},
-                          .recorded_on = {.is_ideal = true}};
-    const Results results = simulate(platform, workload, options);
-    const Results again = simulate(platform, workload, options);
-    RC_ASSERT(results.summary.simulated_packets.value_or(0) <= budget);
-    for (std::size_t job = 0; job < results.jobs.size(); ++job) {
-      const JobTimes& times = results.times.at(job);
-      RC_ASSERT(results.jobs[job].execution == again.jobs[job].execution);
-      RC_ASSERT(std::abs(times.compute + times.communication + times.io + times.suspended -
-                         results.jobs[job].execution) < 1e-9);
-    }
-  });
+  test::property(
+      "the budget holds, runs repeat, and each job's times add up, under caps, kills and checkpoints too", [] {
+        Platform platform = read_platform("dragonfly-72");
+        platform.storage = {20e9, 10e9, 5e9};
+        std::vector<AppModel> apps = three_apps();
+        apps.push_back(computing_and("incast", "1us", "incast:bytes=32768"));
+        for (AppModel& app : apps) {
+          app.share = 1;
+          app.io = {1e4, 2e4, 0.05};
+        }
+        Workload workload = test::random_workload(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), 6, 24);
+        for (Job& job : workload.jobs)
+          for (Seconds* time : {&job.submit, &job.runtime, &job.walltime})
+            *time *= 1e-3;
+        const double budget = *rc::gen::element(300.0, 3000.0, 10000.0);
+        const Options options{.placement = "random",
+                              .overrun = *rc::gen::element(Overrun::extend, Overrun::kill, Overrun::allow),
+                              .apps = apps,
+                              .network = fmt::format("auto:budget={}", budget),
+                              .power_cap = {.watts = *rc::gen::element(never, 18000.0)},
+                              .recorded_on = {.is_ideal = true}};
+        const Results results = simulate(platform, workload, options);
+        const Results again = simulate(platform, workload, options);
+        RC_ASSERT(results.summary.simulated_packets.value_or(0) <= budget);
+        for (std::size_t job = 0; job < results.jobs.size(); ++job) {
+          const JobTimes& times = results.times.at(job);
+          RC_ASSERT(results.jobs[job].execution == again.jobs[job].execution);
+          RC_ASSERT(std::abs(times.compute + times.communication + times.io + times.suspended -
+                             results.jobs[job].execution) < 1e-9);
+        }
+      });
 }
 
 } // namespace

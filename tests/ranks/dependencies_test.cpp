@@ -1,10 +1,9 @@
 #include "network/ideal.hpp"
 #include "ranks/machine.hpp"
+#include "support/property.hpp"
 #include "workload/graph/recorded_program.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 namespace clustersim::test {
 namespace {
@@ -198,7 +197,7 @@ TEST_CASE("a cycle is found, and not what merely follows it")
 
 TEST_CASE("the undisturbed time of a random program is its longest path")
 {
-  rc::prop("where empty messages take only their latency", [](std::uint64_t seed) {
+  test::property("where empty messages take only their latency", [](std::uint64_t seed) {
     // Events are drawn in one order of time, so nothing deadlocks, and each rank's clock can be followed here.
     Random random(seed, "program");
     constexpr int ranks = 5;

@@ -1,8 +1,7 @@
 #include "schedule/conservative/conservative.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -88,7 +87,7 @@ void check_schedule(const Case& given, const Results& results, Overrun overrun)
 TEST_CASE("every scheduler makes a valid schedule")
 {
   const std::string name = GENERATE("fcfs", "easy", "conservative", "easy-plus-plus");
-  rc::prop(name, [&] {
+  test::property(name, [&] {
     const Case given = any_case();
     const Options options{
         .scheduler = name + ":" + any_order() +
@@ -103,7 +102,7 @@ TEST_CASE("every scheduler makes a valid schedule")
 
 TEST_CASE("decimal fractions tie as whole seconds do")
 {
-  rc::prop("so a trace in hundredths has the same schedule", [] {
+  test::property("so a trace in hundredths has the same schedule", [] {
     Case given = any_case();
     std::erase_if(given.workload.jobs, [](const Job& job) { return job.runtime == 0; }); // Planned as a whole second.
     const Options options{.scheduler = *rc::gen::element("fcfs", "easy", "conservative")};
@@ -122,7 +121,7 @@ TEST_CASE("decimal fractions tie as whole seconds do")
 
 TEST_CASE("easy")
 {
-  rc::prop("equals the rule written plainly, also with long queues", [] {
+  test::property("equals the rule written plainly, also with long queues", [] {
     const Case given = any_case(*rc::gen::element(50, 50, 50, 1200));
     const Overrun overrun = *rc::gen::element(Overrun::extend, Overrun::allow);
     const auto starts = [&](Choice<Scheduler> scheduler) {
@@ -131,7 +130,7 @@ TEST_CASE("easy")
     RC_ASSERT(starts("easy") == starts(scheduler_of(plain_easy)));
   });
 
-  rc::prop("never delays the head past its shadow time", [] {
+  test::property("never delays the head past its shadow time", [] {
     const Case given = any_case();
     const auto easy = Registry().schedulers.make(*rc::gen::element("easy", "easy:backfill=sjf", "easy:depth=2"));
     std::map<JobIndex, Seconds> first_shadows;
@@ -146,7 +145,7 @@ TEST_CASE("easy")
       RC_ASSERT(results.jobs[job].start <= shadow);
   });
 
-  rc::prop("with depth 0 is fcfs, and so is conservative", [] {
+  test::property("with depth 0 is fcfs, and so is conservative", [] {
     const Case given = any_case();
     const auto starts = [&](const char* spec) {
       return starts_of(simulate(machine_of(given.nodes), given.workload, {.scheduler = spec}));
@@ -155,7 +154,7 @@ TEST_CASE("easy")
     RC_ASSERT(starts("conservative:depth=0") == starts("fcfs"));
   });
 
-  rc::prop("can be called only now and then", [] {
+  test::property("can be called only now and then", [] {
     const Case given = any_case();
     const auto easy = Registry().schedulers.make(*rc::gen::element("easy", "conservative"));
     const auto periodic = scheduler_of([&](SchedulerView& view) {
@@ -169,7 +168,7 @@ TEST_CASE("easy")
 
 TEST_CASE("conservative")
 {
-  rc::prop("never starts a job later than first promised", [] {
+  test::property("never starts a job later than first promised", [] {
     const Case given = any_case();
     const std::string spec = "conservative:" + any_order() + *rc::gen::element<std::string>("", ",depth=3") +
                              *rc::gen::element<std::string>("", ",estimate=exact");
@@ -188,7 +187,7 @@ TEST_CASE("conservative")
       RC_ASSERT(results.jobs[job].start <= promise);
   });
 
-  rc::prop("with exact estimates gives each job the earliest hole that earlier jobs leave", [] {
+  test::property("with exact estimates gives each job the earliest hole that earlier jobs leave", [] {
     Case given = any_case(40);
     std::erase_if(given.workload.jobs, [&](const Job& job) { return job.runtime == 0 || job.nodes > given.nodes; });
     std::ranges::stable_sort(given.workload.jobs, {}, &Job::submit);
@@ -209,7 +208,7 @@ TEST_CASE("conservative")
 
 TEST_CASE("the job tree")
 {
-  rc::prop("agrees with a sorted list", [] {
+  test::property("agrees with a sorted list", [] {
     Random random(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), "tree");
     schedule::JobTree tree;
     std::set<schedule::QueuedJob> model;

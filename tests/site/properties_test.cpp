@@ -2,8 +2,7 @@
 #include "support/any_case.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
-
-#include <rapidcheck/catch.h>
+#include "support/property.hpp"
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -153,7 +152,7 @@ TEST_CASE("no limit is ever passed, and just the jobs that no partition can take
   const std::string scheduler =
       GENERATE("fcfs", "easy", "easy:order=wfp,depth=3,max_wait=20", "easy-plus-plus:order=fairshare", "conservative",
                "conservative:depth=2", "rank", "equilibrio", "ecosched", "green", "recorded", "slurm", "a user's");
-  rc::prop(scheduler, [&] {
+  test::property(scheduler, [&] {
     Random random = any_random();
     Case given = any_case(random);
     given.options.scheduler = scheduler == "a user's" ? Choice<Scheduler>(scheduler_of(start_in_order)) : scheduler;
@@ -166,7 +165,7 @@ TEST_CASE("no limit is ever passed, and just the jobs that no partition can take
 TEST_CASE("limits that are never reached change no start")
 {
   const std::string scheduler = GENERATE("fcfs", "easy", "easy-plus-plus", "equilibrio");
-  rc::prop(scheduler, [&] {
+  test::property(scheduler, [&] {
     const Workload workload = random_workload(any_random().bits(), 60, nodes);
     const Site site{.partitions = {{"all"}}, .limits = {{.running_jobs = 1000, .running = {nodes + nodes}}}};
     RC_ASSERT(starts_of(simulate(machine_of(nodes), workload, {.scheduler = scheduler, .site = site})) ==
@@ -189,7 +188,7 @@ TEST_CASE("setting jobs aside gives the starts of an EASY that looks at every jo
         return;
     }
   });
-  rc::prop("equal starts", [&] {
+  test::property("equal starts", [&] {
     Random random = any_random();
     Case given = any_case(random);
     given.options = {.site = {.limits = given.options.site.limits}};

@@ -2,10 +2,9 @@
 #include "schedule/slurm/ranked_queue.hpp"
 #include "support/catch.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -321,7 +320,7 @@ TEST_CASE("a name that the site lacks is reported where it changes a priority")
 
 TEST_CASE("bookings keep from a job just the nodes that are booked while it would run")
 {
-  rc::prop("against a list of them", [] {
+  test::property("against a list of them", [] {
     // The nodes span two words of a mask.
     const schedule::slurm::Region region{.first = 3, .count = 100};
     const auto mask_of = [&](const NodeSet& set) {
@@ -350,13 +349,13 @@ TEST_CASE("bookings keep from a job just the nodes that are booked while it woul
 TEST_CASE("on any workload")
 {
   const auto any_workload = [] { return random_workload(*rc::gen::arbitrary<std::uint64_t>(), 60, 4); };
-  rc::prop("without priorities, delays and backfilling it is fcfs", [&] {
+  test::property("without priorities, delays and backfilling it is fcfs", [&] {
     const Workload workload = any_workload();
     RC_ASSERT(starts_of(run(workload, "SchedulerType=builtin,batch_sched_delay=0")) ==
               starts_of(simulate(machine_of(4), workload, {.scheduler = "fcfs"})));
   });
 
-  rc::prop("every job runs, whatever the periods of the passes", [&] {
+  test::property("every job runs, whatever the periods of the passes", [&] {
     std::string parameters = *rc::gen::element("Epilog=no", "Epilog=yes", "PriorityWeightAge=9,PriorityCalcPeriod=1");
     for (const std::string name : {"sched_interval", "bf_interval", "batch_sched_delay"})
       parameters += "," + name + "=" + *rc::gen::element("1", "2", "30", "60", "120");
@@ -364,7 +363,7 @@ TEST_CASE("on any workload")
       RC_ASSERT(job.ran() == (job.nodes <= 4));
   });
 
-  rc::prop("the search of the queue gives the order of a sort", [&] {
+  test::property("the search of the queue gives the order of a sort", [&] {
     const site::SlurmSettings settings = settings_of({{"PriorityWeightAge", *rc::gen::element("0", "5", "1000")},
                                                       {"PriorityWeightJobSize", *rc::gen::element("0", "3", "1000")},
                                                       {"PriorityMaxAge", "5"},

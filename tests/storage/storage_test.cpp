@@ -5,10 +5,9 @@
 #include "platform/xml_reader.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/property.hpp"
 
 #include <clustersim/random.hpp>
-
-#include <rapidcheck/catch.h>
 
 namespace clustersim {
 namespace {
@@ -157,7 +156,7 @@ TEST_CASE("phases end when arithmetic says")
 
 TEST_CASE("storage keeps its limits")
 {
-  rc::prop("no capacity is passed, no job is sped up, and bytes are conserved", [](std::uint64_t seed) {
+  test::property("no capacity is passed, no job is sped up, and bytes are conserved", [](std::uint64_t seed) {
     Random random(seed, "storage");
     std::vector<Phase> phases(1 + random.below(30));
     std::ranges::generate(phases, [&] { return any_phase(random); });
@@ -170,7 +169,7 @@ TEST_CASE("storage keeps its limits")
       RC_ASSERT(std::abs(driver.model.carried(direction) - total) <= 1e-9 * total);
     }
   });
-  rc::prop("a job alone is not slowed at all, also late in a run", [](std::uint64_t seed) {
+  test::property("a job alone is not slowed at all, also late in a run", [](std::uint64_t seed) {
     Random random(seed, "storage");
     Phase phase = any_phase(random);
     phase.due *= random.below(2) * 1e7;

@@ -1,11 +1,10 @@
 #include "network/packet/packet_network.hpp"
 #include "platform/cluster_graph.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 #include "topologies/machines.hpp"
 
 #include <clustersim/registry.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <set>
 
@@ -105,14 +104,14 @@ void check_delivery(const Platform& platform, const std::string& spec)
 
 TEST_CASE("at full load every message arrives once, no flow starves, and the network drains")
 {
-  rc::prop("on a Dragonfly whose nodes have NICs on several routers", [] {
+  test::property("on a Dragonfly whose nodes have NICs on several routers", [] {
     const Registry registry;
     check_delivery(any_spread_dragonfly(),
                    (*rc::gen::resize(100, rc::gen::elementOf(registry.routers.entries()))).name);
   });
   const std::vector<std::string> routers{"minimal", "adaptive", "adaptive:bias=0"};
-  rc::prop("on a Dragonfly+", [&] { check_delivery(any_dragonfly_plus(), routers[one_of(0, 1, 2)]); });
-  rc::prop("on a fat tree", [&] { check_delivery(any_fat_tree(), routers[one_of(0, 1)]); });
+  test::property("on a Dragonfly+", [&] { check_delivery(any_dragonfly_plus(), routers[one_of(0, 1, 2)]); });
+  test::property("on a fat tree", [&] { check_delivery(any_fat_tree(), routers[one_of(0, 1)]); });
 }
 
 } // namespace

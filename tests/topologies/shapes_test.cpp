@@ -4,9 +4,8 @@
 #include "platform/dragonfly_plus.hpp"
 #include "platform/fat_tree.hpp"
 #include "support/catch.hpp"
+#include "support/property.hpp"
 #include "topologies/machines.hpp"
-
-#include <rapidcheck/catch.h>
 
 #include <set>
 
@@ -54,13 +53,13 @@ void check_minimal_ports(const Cluster& cluster)
 
 TEST_CASE("minimal ports lead over shortest paths")
 {
-  rc::prop("of a fat tree", [] { check_minimal_ports(any_fat_tree().clusters[0]); });
-  rc::prop("of a Dragonfly+", [] { check_minimal_ports(any_dragonfly_plus().clusters[0]); });
+  test::property("of a fat tree", [] { check_minimal_ports(any_fat_tree().clusters[0]); });
+  test::property("of a Dragonfly+", [] { check_minimal_ports(any_dragonfly_plus().clusters[0]); });
 }
 
 TEST_CASE("a Dragonfly+ is wired as its shape says")
 {
-  rc::prop("between leaves and spines, and between groups", [] {
+  test::property("between leaves and spines, and between groups", [] {
     const Cluster cluster = any_dragonfly_plus().clusters[0];
     const auto& graph = *platform::graph_as<platform::DragonflyPlus>(cluster);
     const platform::DragonflyPlusShape& shape = graph.shape();

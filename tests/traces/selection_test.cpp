@@ -2,9 +2,8 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/property.hpp"
 #include "workload/formats.hpp"
-
-#include <rapidcheck/catch.h>
 
 using namespace clustersim;
 using namespace clustersim::test;
@@ -89,7 +88,7 @@ TEST_CASE("a trace that does not match its platform gets a warning")
 
 TEST_CASE("converting a trace")
 {
-  rc::prop("to and fro keeps its schedule", [] {
+  test::property("to and fro keeps its schedule", [] {
     Workload workload = random_workload(*rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()), 40, 16);
     const double scale = *rc::gen::element(1.0, 0.001, 1.0 / 3, 1000.125);
     for (Job& job : workload.jobs) {

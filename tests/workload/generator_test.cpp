@@ -1,11 +1,10 @@
+#include "support/property.hpp"
 #include "texts.hpp"
 
 #include "support/catch.hpp"
 #include "workload/generator.hpp"
 
 #include <clustersim/error.hpp>
-
-#include <rapidcheck/catch.h>
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +16,7 @@ using namespace clustersim::test;
 
 TEST_CASE("generated traces keep to their options")
 {
-  rc::prop("and survive being written", [] {
+  test::property("and survive being written", [] {
     const auto between = [](int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); };
     const workload::GeneratorOptions options{.jobs = static_cast<std::size_t>(between(200, 400)),
                                              .nodes = *rc::gen::element(1, 3, 72, 4360),

@@ -1,3 +1,4 @@
+#include "support/property.hpp"
 #include "texts.hpp"
 
 #include "base/text.hpp"
@@ -9,7 +10,6 @@
 #include <clustersim/error.hpp>
 
 #include <fmt/format.h>
-#include <rapidcheck/catch.h>
 
 #include <cmath>
 #include <set>
@@ -178,7 +178,7 @@ TEST_CASE("bad SWF is refused with its place and value")
 
 TEST_CASE("duplicate ids are found in any order")
 {
-  rc::prop("as by std::set", [] {
+  test::property("as by std::set", [] {
     const auto ids = *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 2000)));
     std::string file;
     for (const int id : ids)

@@ -1,0 +1,60 @@
+# Decides where the libraries come from, and downloads them if need be. It runs before project(), since downloaded
+# libraries bring their compiler.
+set(CLUSTERSIM_DEPENDENCIES auto CACHE STRING
+  "Where the libraries come from: system, download, or auto for the system's if it has them all")
+set(default_downloads ${CMAKE_CURRENT_BINARY_DIR}/downloads)
+if(DEFINED ENV{CLUSTERSIM_DOWNLOADS})
+  set(default_downloads $ENV{CLUSTERSIM_DOWNLOADS})
+endif()
+set(CLUSTERSIM_DOWNLOADS ${default_downloads} CACHE PATH "The folder for downloaded tools and libraries")
+
+# download(PART...) runs dependencies/download.sh, which names the parts.
+function(clustersim_download)
+  execute_process(RESULT_VARIABLE failed COMMAND ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE}
+    bash ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../dependencies/download.sh ${CLUSTERSIM_DOWNLOADS} ${ARGN})
+  if(failed)
+    message(FATAL_ERROR "The download failed. On a machine without a network, install a wheel or the tarball, or "
+      "install the libraries that docs/building.md lists.")
+  endif()
+endfunction()
+
+# Sets `result` to what the system lacks. Looking for libraries needs a compiler, so a project of its own does it.
+function(clustersim_probe_system result)
+  set(probe ${CMAKE_CURRENT_BINARY_DIR}/probe)
+  get_cmake_property(names CACHE_VARIABLES)
+  foreach(name ${names} CMAKE_CXX_COMPILER CMAKE_PREFIX_PATH)
+    get_property(type CACHE ${name} PROPERTY TYPE)
+    if(DEFINED ${name} AND NOT type MATCHES "INTERNAL|STATIC")
+      string(APPEND settings "set([==[${name}]==] [==[${${name}}]==] CACHE STRING \"\")\n")
+    endif()
+  endforeach()
+  file(REMOVE_RECURSE ${probe})
+  file(WRITE ${probe}/settings.cmake "${settings}")
+  file(WRITE ${probe}/missing.txt "a C++ compiler")
+  execute_process(OUTPUT_QUIET ERROR_QUIET COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} -C ${probe}/settings.cmake
+    -S ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe -B ${probe})
+  file(READ ${probe}/missing.txt missing)
+  set(${result} "${missing}" PARENT_SCOPE)
+endfunction()
+
+if(CLUSTERSIM_DEPENDENCIES STREQUAL auto)
+  clustersim_probe_system(missing)
+  if(missing)
+    message(NOTICE "This system lacks ${missing}.\n"
+      "clustersim therefore downloads a compiler and its libraries into ${CLUSTERSIM_DOWNLOADS}.")
+    set_property(CACHE CLUSTERSIM_DEPENDENCIES PROPERTY VALUE download)
+  else()
+    set_property(CACHE CLUSTERSIM_DEPENDENCIES PROPERTY VALUE system)
+  endif()
+endif()
+
+if(CLUSTERSIM_DEPENDENCIES STREQUAL download)
+  clustersim_download(libraries)
+  # A project that includes this one has chosen its compiler. CXX does not count, since a cluster's modules set it.
+  if(NOT CMAKE_CXX_COMPILER)
+    file(GLOB compiler ${CLUSTERSIM_DOWNLOADS}/toolchain/bin/*-g++)
+    set(CMAKE_CXX_COMPILER ${compiler} CACHE FILEPATH "The C++ compiler")
+  endif()
+elseif(NOT CLUSTERSIM_DEPENDENCIES STREQUAL system)
+  message(FATAL_ERROR "CLUSTERSIM_DEPENDENCIES is '${CLUSTERSIM_DEPENDENCIES}'; choose from auto, system, download")
+endif()

@@ -1,0 +1,13 @@
+"""Starts the program that the wheel holds. It stands outside `clustersim`, whose import would take longer than a run."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    program = Path(__file__).parents[1] / "clustersim" / "bin" / "clustersim"
+    # Python ignores this signal, and a program inherits that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execv(program, [program, *sys.argv[1:]])

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "support/catch.hpp"
+
+#include <rapidcheck.h>
+
+namespace clustersim::test {
+
+/// Checks a property with rapidcheck, in a section of its own. rapidcheck prints the smallest case that fails.
+template <class Property>
+void property(const std::string& description, Property&& holds)
+{
+  SECTION(description)
+  {
+    REQUIRE(rc::check(description, std::forward<Property>(holds)));
+  }
+}
+
+} // namespace clustersim::test
