@@ -1,10 +1,16 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
-  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(pybind11 3 CONFIG REQUIRED)
+# scikit-build-core names the stable ABI's component when it tags the wheel abi3, so that module and tag agree.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind 3.1 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-pybind11_add_module(clustersim_python NO_EXTRAS ${sources})
+# Linked statically, nanobind needs no package at run time. The domain keeps our settings from others' extensions.
+nanobind_add_module(clustersim_python STABLE_ABI NB_STATIC NB_DOMAIN clustersim
+  NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP PROTECT_STACK ${sources})
+# Its own sources are not written to our warnings.
+get_target_property(nanobind_library clustersim_python LINK_LIBRARIES)
+target_compile_options(${nanobind_library} PRIVATE -w)
 target_include_directories(clustersim_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(clustersim_python PRIVATE clustersim)
 add_dependencies(clustersim_python clustersim_simgrid)

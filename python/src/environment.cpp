@@ -1,6 +1,7 @@
 // What `clustersim.env` and the trainers of `dras` and `tree` step.
+#include "arguments.hpp"
+#include "arrays.hpp"
 #include "base/text.hpp"
-#include "core.hpp"
 #include "episode.hpp"
 #include "io/opened_files.hpp"
 #include "io/output.hpp"
@@ -14,18 +15,19 @@
 namespace clustersim::python {
 namespace {
 
-template <class Number>
-using Array = py::array_t<Number, py::array::c_style | py::array::forcecast>;
+using Count = Loose<std::size_t>;
+using Seed = Loose<std::uint64_t>;
 
-template <class Number>
-Array<Number> array_of(const std::vector<Number>& numbers)
-{
-  return Array<Number>(static_cast<py::ssize_t>(numbers.size()), numbers.data());
-}
+/// nanobind constructs in place, which an abstract class does not allow.
+struct Scorer {
+  Scorer(const Text& parameters, const Text& kind) : model(schedule::parse_job_scorer(parameters.value, kind.value)) {}
 
-py::object summary_of(const Results& results)
+  std::unique_ptr<schedule::JobScorer> model;
+};
+
+nb::object summary_of(const Results& results)
 {
-  return py::module_::import("json").attr("loads")(results::summary_json(results.summary));
+  return call("json", "loads", results::summary_json(results.summary));
 }
 
 /// How a trainer's picks stray from the best score.
@@ -51,7 +53,7 @@ struct Exploration {
 /// Runs of consecutive jobs of one trace.
 class Episodes {
 public:
-  Episodes(const py::object& platform, const py::object& trace, const py::dict& options,
+  Episodes(const nb::object& platform, const nb::object& trace, const nb::dict& options,
            const std::optional<std::string>& max_wait)
   {
     if (max_wait)
@@ -82,15 +84,15 @@ public:
 
   void close() { episode_.reset(); }
 
-  void begin(std::size_t first, std::size_t count, std::uint64_t seed, int reward)
+  void begin(Count first, Count count, Seed seed, Loose<int> reward)
   {
     const Interruptible interruptible;
     close();
-    episode_ = make(first, count, seed, static_cast<Reward>(reward));
+    episode_ = make(first, count, seed, static_cast<Reward>(reward.value));
   }
 
   /// The reward, and whether the episode has ended.
-  std::pair<double, bool> step(std::size_t slot)
+  std::pair<double, bool> step(Count slot)
   {
     live();
     const Interruptible interruptible;
@@ -105,14 +107,13 @@ public:
   }
 
   /// The scaled features of each slot and then of the machine, the level less 1, and the number of candidates.
-  py::tuple observe()
+  nb::tuple observe()
   {
     constexpr std::size_t slots = schedule::TwoLevelProcess::window * schedule::job_feature_count;
-    Array<float> array(slots + schedule::machine_feature_count + 1);
-    float* out = array.mutable_data();
-    std::fill_n(out, array.size(), 0);
+    std::array<float, slots + schedule::machine_feature_count + 1> scaled{};
+    float* out = scaled.data();
     if (!episode_ || episode_->is_over())
-      return py::make_tuple(array, 1);
+      return nb::make_tuple(array_of(scaled), 1);
     const schedule::Observation& seen = episode_->observe();
     const schedule::FeatureScale scale(seen.machine_nodes);
     for (std::size_t i = 0; i < schedule::machine_feature_count; ++i)
@@ -121,11 +122,11 @@ public:
     for (const auto& job : seen.jobs)
       for (std::size_t i = 0; i < schedule::job_feature_count; ++i)
         *out++ = static_cast<float>(scale(i, job[i]));
-    return py::make_tuple(array, seen.jobs.size());
+    return nb::make_tuple(array_of(scaled), seen.jobs.size());
   }
 
   /// A row for each candidate, in nodes and seconds.
-  Array<float> features()
+  nb::object features()
   {
     std::vector<float> rows;
     if (!live().is_over())
@@ -133,12 +134,12 @@ public:
     return array_of(rows);
   }
 
-  py::object summary() const { return summary_of(last_); }
-  py::object results() const { return python_results(last_); }
+  nb::object summary() const { return summary_of(last_); }
+  nb::object results() const { return python_results(last_); }
 
   /// A whole episode without a call into Python: its states if `records`, its measured jobs, and its summary.
-  py::tuple play(std::size_t first, std::size_t count, schedule::JobScorer* scorer, bool records, double temperature,
-                 double epsilon, std::uint64_t seed)
+  nb::tuple play(Count first, Count count, const Scorer* scorer, Loose<bool> records, double temperature,
+                 double epsilon, Seed seed)
   {
     const Interruptible interruptible;
     Exploration exploration{temperature, epsilon, Random(seed, "exploration")};
@@ -148,7 +149,7 @@ public:
     const auto episode = make(first, count, options_.seed, Reward::idle);
     while (!episode->is_over()) {
       const schedule::Observation& seen = episode->observe();
-      const std::size_t slot = exploration.pick(scorer, seen);
+      const std::size_t slot = exploration.pick(scorer != nullptr ? scorer->model.get() : nullptr, seen);
       if (records) {
         append_rows(seen, rows);
         counts.push_back(std::ssize(seen.jobs));
@@ -162,8 +163,8 @@ public:
     for (const JobResult& job : results.jobs)
       if (job.measured)
         ended.insert(ended.end(), {job.submit, job.start, job.execution});
-    return py::make_tuple(
-        py::make_tuple(array_of(rows), array_of(counts), array_of(levels), array_of(picks), array_of(times)),
+    return nb::make_tuple(
+        nb::make_tuple(array_of(rows), array_of(counts), array_of(levels), array_of(picks), array_of(times)),
         array_of(ended), summary_of(results));
   }
 
@@ -220,13 +221,15 @@ private:
 };
 
 /// The rows of states that have `counts` candidates each.
-Array<double> score_rows(schedule::JobScorer& scorer, const Array<float>& rows, const Array<std::int64_t>& counts,
-                         const Array<std::int64_t>& levels, int nodes)
+nb::object score_rows(const Scorer& scorer, nb::handle given_rows, nb::handle given_counts, nb::handle given_levels,
+                      Loose<int> nodes)
 {
-  std::span<const float> rest(rows.data(), rows.size());
+  const Numbers<float> rows(given_rows);
+  const Numbers<std::int64_t> counts(given_counts), levels(given_levels);
+  std::span<const float> rest = rows.flat();
   std::vector<double> scores;
   schedule::Observation seen{.machine_nodes = nodes};
-  for (py::ssize_t state = 0; state < counts.size(); ++state) {
+  for (std::size_t state = 0; state < counts.flat().size(); ++state) {
     if (static_cast<std::size_t>(counts.at(state)) > rest.size() / schedule::choice_features.size())
       throw InputError("the states have more candidates than there are rows");
     seen.level = static_cast<int>(levels.at(state));
@@ -237,43 +240,43 @@ Array<double> score_rows(schedule::JobScorer& scorer, const Array<float>& rows, 
                         seen.machine.begin());
       rest = rest.subspan(schedule::choice_features.size());
     }
-    std::ranges::copy(scorer.scores(seen), std::back_inserter(scores));
+    std::ranges::copy(scorer.model->scores(seen), std::back_inserter(scores));
   }
   return array_of(scores);
 }
 
 /// These two pass the JSON text of [trained_on, held_out, parameters].
-std::string read_policy(const std::string& file, const std::string& kind)
+std::string read_policy(const Text& file, const Text& kind)
 {
-  schedule::read_job_scorer(file, kind);
-  const predict::ModelFile model = predict::read_model_file(file);
+  schedule::read_job_scorer(file.value, kind.value);
+  const predict::ModelFile model = predict::read_model_file(file.value);
   return Json::array({model.trained_on, model.held_out, model.parameters}).dump();
 }
 
-void write_policy(const std::string& file, const std::string& kind, const std::string& text)
+void write_policy(const Text& file, const Text& kind, const Text& text)
 {
-  const Json parts = Json::parse(text);
-  predict::write_model_file({kind, parts.at(0), parts.at(1), parts.at(2)}, file);
+  const Json parts = Json::parse(text.value);
+  predict::write_model_file({kind.value, parts.at(0), parts.at(1), parts.at(2)}, file.value);
 }
 
-void check_model_output(const std::string& file, const std::string& kind, const std::vector<std::string>& inputs)
+void check_model_output(const Text& file, const Text& kind, const Loose<std::vector<std::string>>& inputs)
 {
   const OpenedFiles opened;
-  for (const std::string& input : inputs)
+  for (const std::string& input : inputs.value)
     OpenedFiles::note(input);
-  check_output(file, predict::model_file_kind(kind));
+  check_output(file.value, predict::model_file_kind(kind.value));
 }
 
-void write_model_text(const std::string& file, const std::string& kind, const std::string& text)
+void write_model_text(const Text& file, const Text& kind, const Text& text)
 {
-  write_file(file, predict::model_file_kind(kind), text);
+  write_file(file.value, predict::model_file_kind(kind.value), text.value);
 }
 
-const Bindings bindings([](py::module_& module) {
-  using py::literals::operator""_a;
-  py::dict units;
+const Bindings bindings([](nb::module_& module) {
+  using nb::literals::operator""_a;
+  nb::dict units;
   for (const schedule::ChoiceFeature& feature : schedule::choice_features)
-    units[py::str(feature.name)] = std::array{"nodes", "seconds", "number", "flag"}[static_cast<int>(feature.unit)];
+    units[python_text(feature.name)] = std::array{"nodes", "seconds", "number", "flag"}[static_cast<int>(feature.unit)];
   module.attr("FEATURE_UNITS") = units;
   module.attr("JOB_FEATURE_COUNT") = schedule::job_feature_count;
   module.attr("WINDOW") = schedule::TwoLevelProcess::window;
@@ -282,32 +285,32 @@ const Bindings bindings([](py::module_& module) {
   module.def("check_model_output", check_model_output, "file"_a, "kind"_a, "inputs"_a);
   module.def("write_model_text", write_model_text, "file"_a, "kind"_a, "text"_a);
 
-  py::class_<schedule::JobScorer>(module, "JobScorer")
-      .def(py::init(&schedule::parse_job_scorer), "parameters"_a, "kind"_a)
+  nb::class_<Scorer>(module, "JobScorer", nb::is_weak_referenceable())
+      .def(nb::init<const Text&, const Text&>(), "parameters"_a, "kind"_a)
       .def("scores", score_rows, "rows"_a, "counts"_a, "levels"_a, "nodes"_a);
-  py::class_<Episodes>(module, "Episodes")
-      .def(py::init<const py::object&, const py::object&, const py::dict&, const std::optional<std::string>&>(),
-           "platform"_a, "trace"_a, "options"_a, "max_wait"_a)
-      .def_property_readonly("jobs", &Episodes::jobs)
-      .def_property_readonly("nodes", &Episodes::nodes)
-      .def_property_readonly("seed", &Episodes::seed)
-      .def_property_readonly("trims", &Episodes::trims)
-      .def_property_readonly("is_live", &Episodes::is_live)
-      .def_property_readonly("feature_scales",
-                             [](const Episodes& episodes) {
-                               py::list scales;
-                               for (const schedule::ChoiceFeature& feature : schedule::choice_features)
-                                 scales.append(py::make_tuple(feature.knee(), feature.top_on(episodes.nodes())));
-                               return scales;
-                             })
+  nb::class_<Episodes>(module, "Episodes", nb::is_weak_referenceable())
+      .def(nb::init<const nb::object&, const nb::object&, const nb::dict&, const Loose<std::optional<std::string>>&>(),
+           "platform"_a.none(), "trace"_a.none(), "options"_a, "max_wait"_a.none())
+      .def_prop_ro("jobs", &Episodes::jobs)
+      .def_prop_ro("nodes", &Episodes::nodes)
+      .def_prop_ro("seed", &Episodes::seed)
+      .def_prop_ro("trims", &Episodes::trims)
+      .def_prop_ro("is_live", &Episodes::is_live)
+      .def_prop_ro("feature_scales",
+                   [](const Episodes& episodes) {
+                     nb::list scales;
+                     for (const schedule::ChoiceFeature& feature : schedule::choice_features)
+                       scales.append(nb::make_tuple(feature.knee(), feature.top_on(episodes.nodes())));
+                     return scales;
+                   })
       .def("begin", &Episodes::begin, "first"_a, "count"_a, "seed"_a, "reward"_a)
       .def("step", &Episodes::step, "slot"_a)
       .def("observe", &Episodes::observe)
       .def("features", &Episodes::features)
       .def("summary", &Episodes::summary)
       .def("results", &Episodes::results)
-      .def("play", &Episodes::play, "first"_a, "count"_a, "scorer"_a, "records"_a, "temperature"_a, "epsilon"_a,
-           "seed"_a)
+      .def("play", &Episodes::play, "first"_a, "count"_a, "scorer"_a.none(), "records"_a.none(), "temperature"_a,
+           "epsilon"_a, "seed"_a)
       .def("close", &Episodes::close);
 });
 

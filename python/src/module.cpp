@@ -1,6 +1,6 @@
 // The module, its exceptions, and the way from Python's arguments to a run.
+#include "arguments.hpp"
 #include "base/text.hpp"
-#include "core.hpp"
 #include "io/installation.hpp"
 #include "io/utf8.hpp"
 #include "run/config_file.hpp"
@@ -15,9 +15,9 @@
 namespace clustersim::python {
 namespace {
 
-std::vector<void (*)(py::module_&)>& further_bindings()
+std::vector<void (*)(nb::module_&)>& further_bindings()
 {
-  static std::vector<void (*)(py::module_&)> all;
+  static std::vector<void (*)(nb::module_&)> all;
   return all;
 }
 
@@ -31,7 +31,7 @@ void stop_if_exiting()
   if (!exiting_thread || exiting_thread == std::this_thread::get_id())
     return;
   PyErr_SetNone(PyExc_SystemExit);
-  throw py::error_already_set();
+  throw nb::python_error();
 }
 
 void stop_other_threads()
@@ -39,14 +39,9 @@ void stop_other_threads()
   exiting_thread = std::this_thread::get_id();
   // Not for ever: a Python policy may be blocked.
   for (int round = 0; interruptibles > 0 && round < 500; ++round) {
-    const py::gil_scoped_release released;
+    const nb::gil_scoped_release released;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-}
-
-py::object from_package(const char* module, const char* name)
-{
-  return py::module_::import((std::string("clustersim.") + module).c_str()).attr(name);
 }
 
 /// The library wraps what a policy throws. If that came from Python, it goes back as itself.
@@ -54,7 +49,7 @@ bool restore_python_cause(const std::exception& error)
 {
   try {
     std::rethrow_if_nested(error);
-  } catch (py::error_already_set& cause) {
+  } catch (nb::python_error& cause) {
     cause.restore();
     return true;
   } catch (const std::exception& cause) {
@@ -65,42 +60,41 @@ bool restore_python_cause(const std::exception& error)
   return false;
 }
 
-void translate(std::exception_ptr thrown)
+void translate(const std::exception_ptr& thrown, void* /*payload*/)
 {
   try {
-    std::rethrow_exception(std::move(thrown));
+    std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const char* type = dynamic_cast<const InputError*>(&error) != nullptr    ? "InputError"
                        : dynamic_cast<const PolicyError*>(&error) != nullptr ? "PolicyError"
                                                                              : "Error";
     if (!restore_python_cause(error))
-      py::set_error(from_package("_errors", type), python_text(valid_utf8(error.what())));
+      PyErr_SetObject(nb::module_::import_("clustersim._errors").attr(type).ptr(),
+                      python_text(valid_utf8(error.what())).ptr());
   }
 }
 
-bool is_text(const py::handle& value)
+bool is_text(const nb::handle& value)
 {
-  return py::isinstance<py::str>(value) || py::hasattr(value, "__fspath__");
+  return nb::isinstance<nb::str>(value) || nb::hasattr(value, "__fspath__");
 }
 
 /// Messages name an option as the command line does.
-void set(Settings& settings, const Option& option, const py::handle& value)
+void set(Settings& settings, const Option& option, const nb::handle& value)
 {
   const std::string origin = option.is(Option::positional) ? option.name : "--" + option.name;
-  const py::object texts = from_package("_inputs", "option_texts");
-  settings.set(
-      option.name,
-      texts(origin, value, option.is(Option::flag), option.is(Option::repeated)).cast<std::vector<std::string>>(),
-      origin);
+  const nb::object texts =
+      call("clustersim._inputs", "option_texts", origin, value, option.is(Option::flag), option.is(Option::repeated));
+  settings.set(option.name, converted<std::vector<std::string>>(texts), origin);
 }
 
 /// Returns those that name a policy and are not text.
-py::dict set_all(Settings& settings, const py::dict& options)
+nb::dict set_all(Settings& settings, const nb::dict& options)
 {
-  py::dict objects;
+  nb::dict objects;
   std::set<std::string> seen;
   for (const auto& [key, value] : options) {
-    auto name = key.cast<std::string>();
+    auto name = converted<std::string>(key);
     if (name == "from_") // `from` is a keyword of Python.
       name.pop_back();
     const Option& option = settings.option(name);
@@ -123,37 +117,40 @@ template <class Work>
 auto without_gil(Work work)
 {
   Interruptible interruptible;
-  const py::gil_scoped_release released;
+  const nb::gil_scoped_release released;
   return work();
 }
 
-Platform load_platform(const py::object& platform, const py::object& prop)
+Platform load_platform(const nb::object& platform, const nb::object& prop)
 {
   Settings settings(run::run_options());
-  set_all(settings, py::dict(py::arg("platform") = platform, py::arg("prop") = prop));
+  const nb::dict options;
+  options["platform"] = platform;
+  options["prop"] = prop;
+  set_all(settings, options);
   return without_gil([&] { return run::platform_of(settings); });
 }
 
 /// A table goes through the reader of CSV traces, so that it takes the same column names and gets the same checks.
-Workload read_table(const py::object& table, const Settings& settings)
+Workload read_table(const nb::object& table, const Settings& settings)
 {
-  const auto text = from_package("_inputs", "table_as_csv")(table).cast<std::string>();
+  const auto text = converted<std::string>(call("clustersim._inputs", "table_as_csv", table));
   return without_gil([&] {
     Input input("table", text);
     return run::load_trace(input, settings);
   });
 }
 
-Workload workload_of(const py::object& trace, const Settings& settings)
+Workload workload_of(const nb::object& trace, const Settings& settings)
 {
-  if (!py::isinstance<Workload>(trace))
+  if (!nb::isinstance<Workload>(trace))
     return read_table(trace, settings);
-  Workload workload = trace.cast<const Workload&>();
+  Workload workload = nb::cast<const Workload&>(trace);
   run::select_from_loaded(workload, settings);
   return workload;
 }
 
-Workload load_workload(const py::object& trace, const py::dict& options)
+Workload load_workload(const nb::object& trace, const nb::dict& options)
 {
   std::vector<Option> declared = run::trace_options();
   declared.push_back({"trace", "TRACE", "The jobs to replay", "", Option::positional});
@@ -184,7 +181,7 @@ private:
   void attend() override { warnings->give(); }
 };
 
-py::object simulate_run(const py::object& platform, const py::object& trace, const py::dict& options)
+nb::object simulate_run(const nb::object& platform, const nb::object& trace, const nb::dict& options)
 {
   run::Run run = run_of(platform, trace, options);
   const std::vector<Diagnostic> early = run.warnings();
@@ -193,7 +190,7 @@ py::object simulate_run(const py::object& platform, const py::object& trace, con
   run.options().observers.push_back(attended.warnings);
   Results results;
   try {
-    const py::gil_scoped_release released;
+    const nb::gil_scoped_release released;
     results = std::move(run).execute();
   } catch (const InputError&) {
     attended.warnings->give(); // They often tell the cause.
@@ -204,41 +201,54 @@ py::object simulate_run(const py::object& platform, const py::object& trace, con
   return python_results(results);
 }
 
-void bind_inputs(py::module_& module)
+void bind_inputs(nb::module_& module)
 {
-  py::class_<Platform>(module, "Platform", py::is_final(), "A machine, from `load_platform`.")
-      .def_property_readonly("name", [](const Platform& platform) { return python_text(platform.name); })
-      .def_property_readonly("node_count", &Platform::node_count)
+  nb::class_<Platform>(module, "Platform", nb::is_final(), nb::is_weak_referenceable(),
+                       "A machine, from `load_platform`.")
+      .def_prop_ro("name", [](const Platform& platform) { return python_text(platform.name); })
+      .def_prop_ro("node_count", &Platform::node_count)
       .def("__repr__", [](const Platform& platform) {
         return python_text("<Platform " + quote(platform.name) + ": " + count_of(platform.node_count(), "node") + ">");
       });
-  py::class_<Workload>(module, "Workload", py::is_final(), "The jobs of a trace, from `load_trace`.")
-      .def_property_readonly("name", [](const Workload& workload) { return python_text(workload.name); })
+  nb::class_<Workload>(module, "Workload", nb::is_final(), nb::is_weak_referenceable(),
+                       "The jobs of a trace, from `load_trace`.")
+      .def_prop_ro("name", [](const Workload& workload) { return python_text(workload.name); })
       .def("__len__", [](const Workload& workload) { return workload.jobs.size(); })
       .def("__repr__", [](const Workload& workload) {
         return python_text("<Workload " + quote(workload.name) + ": " + count_of(workload.jobs.size(), "job") + ">");
       });
-  module.def("load_platform", load_platform, py::arg("platform"), py::arg("prop"));
-  module.def("load_trace", load_workload, py::arg("trace"), py::arg("options"));
-  module.def("simulate", simulate_run, py::arg("platform"), py::arg("trace"), py::arg("options"));
+  module.def("load_platform", load_platform, nb::arg("platform").none(), nb::arg("prop").none());
+  module.def("load_trace", load_workload, nb::arg("trace").none(), nb::arg("options"));
+  module.def("simulate", simulate_run, nb::arg("platform").none(), nb::arg("trace").none(), nb::arg("options"));
+}
+
+/// A property without a docstring inherits its getter's signature, which here would mostly say `-> object`.
+void drop_signatures_of_properties(const nb::module_& module)
+{
+  for (const auto& [name, type] : nb::borrow<nb::dict>(module.attr("__dict__")))
+    if (type.is_type())
+      for (const nb::handle member : type.attr("__dict__").attr("values")())
+        if (Py_IS_TYPE(member.ptr(), &PyProperty_Type) &&
+            nb::cast<std::string>(member.attr("__doc__")).starts_with("(self)"))
+          member.attr("__doc__") = "";
 }
 
 } // namespace
 
-Bindings::Bindings(void (*bind)(py::module_&)) noexcept
+Bindings::Bindings(void (*bind)(nb::module_&)) noexcept
 {
   further_bindings().push_back(bind);
 }
 
-run::Run run_of(const py::object& platform, const py::object& trace, const py::dict& options)
+run::Run run_of(const nb::object& platform, const nb::object& trace, const nb::dict& options)
 {
   std::vector<Option> declared = run::run_options();
   declared.push_back({"predictor", "OBJECT", "For the hybrid network", "", Option::unsaved});
   declared.push_back(
       {"reveal-runtimes", "", "Lets a scheduler ask for true runtimes", "", Option::flag | Option::unsaved});
   Settings settings(std::move(declared));
-  const py::dict objects = set_all(settings, options);
-  const bool has_platform = py::isinstance<Platform>(platform);
+  const nb::dict objects = set_all(settings, options);
+  const bool has_platform = nb::isinstance<Platform>(platform);
   const bool has_jobs = !trace.is_none() && !is_text(trace);
   if (!has_platform && !platform.is_none())
     set(settings, settings.option("platform"), platform);
@@ -253,38 +263,45 @@ run::Run run_of(const py::object& platform, const py::object& trace, const py::d
   if (has_platform && settings.has("prop"))
     throw InputError("--prop cannot change a platform that is already loaded; give it to load_platform");
   if (has_platform)
-    given.platform = platform.cast<const Platform&>();
+    given.platform = nb::cast<const Platform&>(platform);
   if (has_jobs)
     given.workload = workload_of(trace, settings);
   run::Run run = without_gil([&] { return run::Run(settings, std::move(given)); });
   run.options().reveal_runtimes = settings.flag("reveal-runtimes");
   for (const auto& [option, object] : objects)
-    choose_policy(option.cast<std::string>(), py::reinterpret_borrow<py::object>(object), run.options());
+    choose_policy(converted<std::string>(option), nb::borrow(object), run.options());
   return run;
 }
 
-py::object python_diagnostic(const Diagnostic& diagnostic)
+nb::object python_diagnostic(const Diagnostic& diagnostic)
 {
-  py::dict arguments;
+  nb::dict arguments;
   for (const auto& [name, value] : diagnostic.arguments()) {
     const auto* text = std::get_if<std::string>(&value);
-    arguments[name.c_str()] = text != nullptr ? py::object(python_text(*text)) : py::float_(std::get<double>(value));
+    arguments[name.c_str()] =
+        text != nullptr ? nb::object(python_text(*text)) : nb::object(nb::float_(std::get<double>(value)));
   }
-  return from_package("_errors", "Diagnostic")(diagnostic.code(), arguments,
-                                               python_text(valid_utf8(diagnostic.text())));
+  return call("clustersim._errors", "Diagnostic", diagnostic.code(), arguments,
+              python_text(valid_utf8(diagnostic.text())));
 }
 
 void warn(const Diagnostic& warning)
 {
-  from_package("_errors", "warn")(python_diagnostic(warning));
+  call("clustersim._errors", "warn", python_diagnostic(warning));
 }
 
-py::str python_text(std::string_view text)
+nb::str python_text(std::string_view text)
 {
   PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
   if (decoded == nullptr)
-    throw py::error_already_set();
-  return py::reinterpret_steal<py::str>(decoded);
+    throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+UnwindBarrier::~UnwindBarrier()
+{
+  while (Py_IsInitialized() == 0 && exiting_thread && exiting_thread != std::this_thread::get_id())
+    std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
 Interruptible::Interruptible()
@@ -306,29 +323,32 @@ void Interruptible::poll()
   if (!thrown_ && now - last_ < interval)
     return;
   last_ = now;
-  const py::gil_scoped_acquire gil;
+  const nb::gil_scoped_acquire gil;
   try {
     if (thrown_)
-      py::set_error(thrown_->type(), thrown_->value());
+      PyErr_SetObject(thrown_->type().ptr(), thrown_->value().ptr());
     if (thrown_ || PyErr_CheckSignals() != 0)
-      throw py::error_already_set();
+      throw nb::python_error();
     stop_if_exiting();
     attend();
-  } catch (const py::error_already_set& error) {
-    thrown_ = error;
+  } catch (const nb::python_error& error) {
+    thrown_.emplace(error);
     throw;
   }
 }
 
 } // namespace clustersim::python
 
-PYBIND11_MODULE(_core, module)
+NB_MODULE(_core, module)
 {
   using namespace clustersim::python;
   module.attr("version") = clustersim::version();
-  py::register_local_exception_translator(translate);
-  py::module_::import("atexit").attr("register")(py::cpp_function(stop_other_threads));
+  // Python never frees what a daemon thread holds at exit, which is no fault to report to the user.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(stop_other_threads));
   bind_inputs(module);
   for (const auto bind : further_bindings())
     bind(module);
+  drop_signatures_of_properties(module);
 }

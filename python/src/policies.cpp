@@ -7,20 +7,20 @@ namespace {
 /// The object of the user's class.
 class PythonPolicy : public NamedPolicy {
 public:
-  PythonPolicy(std::string_view option, const py::object& object, const char* method)
+  PythonPolicy(std::string_view option, const nb::object& object, const char* method)
   {
     const std::string start = std::string(option) + ": ";
-    if (py::isinstance<py::type>(object))
+    if (object.is_type())
       throw InputError(start + "expected an object, not a class; write " + name_of(object) + "()");
-    name_ = name_of(py::type::of(object));
-    if (!py::hasattr(object, method))
+    name_ = name_of(object.type());
+    if (!nb::hasattr(object, method))
       throw InputError(start + "an object of the class '" + name_ + "' has no method '" + method + "'");
     method_ = object.attr(method);
   }
   ~PythonPolicy() override
   {
     const PyGILState_STATE gil = PyGILState_Ensure();
-    method_ = {};
+    method_.reset();
     PyGILState_Release(gil);
   }
 
@@ -28,50 +28,51 @@ public:
 
 protected:
   template <class Target>
-  py::object call(Target& target) const
+  nb::object call(Target& target) const
   {
     struct Lent {
       ViewHandle<Target> handle;
       ~Lent() { handle.end(); }
     };
     const Lent lent{ViewHandle(target)};
-    py::object answer = method_(ViewHandle(lent.handle));
+    const UnwindBarrier barrier;
+    nb::object answer = method_(ViewHandle(lent.handle));
     poll_interrupter(); // The policy may have caught an interruption that left a decision half applied.
     return answer;
   }
 
   /// An attribute, or a method as in C++.
-  static bool trait(const py::object& object, const char* name, bool otherwise)
+  static bool trait(const nb::object& object, const char* name, bool otherwise)
   {
-    const py::object value = py::getattr(object, name, py::bool_(otherwise));
-    return py::bool_(PyCallable_Check(value.ptr()) != 0 ? value() : value);
+    const nb::object value = nb::getattr(object, name, nb::bool_(otherwise));
+    return static_cast<bool>(nb::bool_(PyCallable_Check(value.ptr()) != 0 ? value() : value));
   }
 
   /// A generator or a list of decisions would be dropped in silence.
-  void expect_nothing(const py::object& answer) const
+  void expect_nothing(const nb::object& answer) const
   {
     if (!answer.is_none())
-      throw PolicyError("'" + name_ + "' returned a " + name_of(py::type::of(answer)) +
+      throw PolicyError("'" + name_ + "' returned a " + name_of(answer.type()) +
                         "; a policy decides by calling its view, and returns nothing");
   }
 
-  static std::string name_of(const py::handle& type) { return type.attr("__name__").cast<std::string>(); }
+  static std::string name_of(const nb::handle& type) { return nb::cast<std::string>(type.attr("__name__")); }
 
 private:
   std::string name_;
-  py::object method_;
+  nb::object method_;
 };
 
 class PythonScheduler : public Scheduler, public PythonPolicy {
 public:
-  PythonScheduler(const py::object& object, const Options& options)
+  PythonScheduler(const nb::object& object, const Options& options)
       : PythonPolicy("scheduler", object, "schedule"), delegates_(options)
   {
   }
 
   void schedule(SchedulerView& view) override
   {
-    const py::gil_scoped_acquire gil;
+    const nb::gil_scoped_acquire gil;
     Decision decision{view, delegates_};
     expect_nothing(call(decision));
   }
@@ -82,14 +83,14 @@ private:
 
 class PythonPowerPolicy : public PowerPolicy, public PythonPolicy {
 public:
-  explicit PythonPowerPolicy(const py::object& object)
+  explicit PythonPowerPolicy(const nb::object& object)
       : PythonPolicy("power_policy", object, "control"), guarantees_cap_(trait(object, "guarantees_cap", true))
   {
   }
 
   void control(PowerView& view) override
   {
-    const py::gil_scoped_acquire gil;
+    const nb::gil_scoped_acquire gil;
     expect_nothing(call(view));
   }
   bool guarantees_cap() const override { return guarantees_cap_; }
@@ -100,19 +101,19 @@ private:
 
 class PythonPredictor : public Predictor, public PythonPolicy {
 public:
-  explicit PythonPredictor(const py::object& object)
+  explicit PythonPredictor(const nb::object& object)
       : PythonPolicy("predictor", object, "predict"), watches_ports_(trait(object, "watches_ports", false))
   {
   }
 
   Prediction predict(const Query& query) override
   {
-    const py::gil_scoped_acquire gil;
-    const py::object answer = call(query);
-    if (!py::hasattr(answer, "__float__"))
-      throw PolicyError("predictor '" + name() + "' returned a " + name_of(py::type::of(answer)) +
+    const nb::gil_scoped_acquire gil;
+    const nb::object answer = call(query);
+    if (!nb::hasattr(answer, "__float__"))
+      throw PolicyError("predictor '" + name() + "' returned a " + name_of(answer.type()) +
                         ", not a number of seconds");
-    return {py::float_(answer)};
+    return {static_cast<double>(nb::float_(answer))};
   }
   bool watches_ports() const override { return watches_ports_; }
 
@@ -122,7 +123,7 @@ private:
 
 } // namespace
 
-void choose_policy(std::string_view option, const py::object& value, Options& options)
+void choose_policy(std::string_view option, const nb::object& value, Options& options)
 {
   if (option == "scheduler")
     options.scheduler = std::make_shared<PythonScheduler>(value, options);

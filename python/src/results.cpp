@@ -1,5 +1,5 @@
 // Results as NumPy columns, by the same code that writes the result files.
-#include "core.hpp"
+#include "arrays.hpp"
 #include "io/utf8.hpp"
 #include "results/tables.hpp"
 #include "results/writers.hpp"
@@ -37,15 +37,13 @@ public:
     poll_interrupter();
   }
 
-  py::dict take()
+  nb::dict take()
   {
-    const py::object as_array = py::module_::import("numpy").attr("asarray");
-    py::dict arrays;
+    nb::dict arrays;
     for (Column& column : columns_) {
       const std::vector<double> numbers = std::move(column.numbers);
-      const py::object cells =
-          column.last ? py::object(column.texts) : py::array_t<double>(numbers.size(), numbers.data());
-      arrays[column.name.c_str()] = as_array(cells, column.type);
+      const nb::object cells = column.last ? nb::object(column.texts) : array_of(numbers);
+      arrays[column.name.c_str()] = call("numpy", "asarray", cells, column.type);
     }
     return arrays;
   }
@@ -55,8 +53,8 @@ private:
     std::string name;
     const char* type = "float64"; ///< NumPy's.
     std::vector<double> numbers = {};
-    py::list texts = py::list();
-    py::object last = {};
+    nb::list texts = nb::list();
+    nb::object last = {};
     std::string last_text = {};
   };
 
@@ -77,7 +75,7 @@ private:
   bool is_header_ = true;
 };
 
-py::dict table(const Results& results, void (*write)(const Results&, results::Rows&))
+nb::dict table(const Results& results, void (*write)(const Results&, results::Rows&))
 {
   Columns columns;
   write(results, columns);
@@ -86,24 +84,23 @@ py::dict table(const Results& results, void (*write)(const Results&, results::Ro
 
 } // namespace
 
-py::object python_results(const Results& results)
+nb::object python_results(const Results& results)
 {
-  py::list diagnostics;
+  nb::list diagnostics;
   for (const Diagnostic& warning : results.diagnostics)
     diagnostics.append(python_diagnostic(warning));
-  py::dict reasons;
+  nb::dict reasons;
   std::set<std::string_view> seen;
   for (const JobResult& job : results.jobs)
     if (!job.reason.empty() && seen.insert(job.reason.text()).second)
       reasons[python_text(valid_utf8(job.reason.text()))] = python_diagnostic(job.reason);
-  return py::module_::import("clustersim._results")
-      .attr("Results")(py::module_::import("json").attr("loads")(results::summary_json(results.summary)),
-                       table(results, results::write_jobs), table(results, results::write_power),
-                       table(results, results::write_groups), table(results, results::write_attempts),
-                       table(results, results::write_downtime), table(results, results::write_harvest),
-                       table(results, results::write_percentiles), table(results, results::write_port_counters),
-                       table(results, results::write_ranks), table(results, results::write_operations), diagnostics,
-                       reasons, results::summary_text(results.summary));
+  return call("clustersim._results", "Results", call("json", "loads", results::summary_json(results.summary)),
+              table(results, results::write_jobs), table(results, results::write_power),
+              table(results, results::write_groups), table(results, results::write_attempts),
+              table(results, results::write_downtime), table(results, results::write_harvest),
+              table(results, results::write_percentiles), table(results, results::write_port_counters),
+              table(results, results::write_ranks), table(results, results::write_operations), diagnostics, reasons,
+              results::summary_text(results.summary));
 }
 
 } // namespace clustersim::python

@@ -72,7 +72,7 @@ def test_the_stub_has_the_extensions_names_and_parameters():
                 yield name, dict(found(member))
             elif not callable(member):
                 yield name, None
-            elif member.__doc__.startswith(name):  # pybind11's signature, which a class without constructor lacks.
+            elif member.__doc__.startswith(name):  # nanobind's signature, which a class without constructor lacks.
                 signature = member.__doc__.splitlines()[0]
                 parameters = [word for word in re.findall(r"(\w+): ", signature) if word != "self"]
                 yield name, (parameters, signature.count(" = "))

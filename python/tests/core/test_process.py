@@ -51,6 +51,34 @@ def test_exit_while_a_daemon_thread_simulates():
     assert (child.returncode, child.stderr) == (0, "")
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "spin(clustersim.load_platform('theta'))",
+        "clustersim.simulate('theta', map(spin, [0]))",
+        "clustersim.simulate('theta', 'small', scheduler=types.SimpleNamespace(schedule=spin))",
+    ],
+)
+def test_exit_while_a_daemon_thread_is_in_python_code(work):
+    script = f"""
+import clustersim, sys, threading, time, types, warnings
+warnings.simplefilter("ignore")
+under_way = threading.Event()
+def spin(_):
+    under_way.set()
+    while True:
+        time.sleep(0.001)
+class SlowExit:  # Lets the thread wake while the interpreter is taken down.
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+sys.modules["slow_exit"] = SlowExit()
+threading.Thread(target=lambda: {work}, daemon=True).start()
+under_way.wait()
+"""
+    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (child.returncode, child.stderr) == (0, "")
+
+
 def test_simulations_run_while_another_is_paused(tmp_path):
     def run(name, **options):
         jobs = [{"submit": 0, "nodes": 8, "app": "milc", "iterations": 2, "walltime": 9}]
