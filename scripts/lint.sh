@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 install_packages git clang-format-22 clang-tidy-22 python3-dev python3-venv
 tools=build/lint
 [ -x $tools/bin/pip ] || /usr/bin/python3 -m venv $tools
-$tools/bin/pip install --quiet 'ruff==0.8.*' 'mypy==1.13.*' 'numpy==2.2.*' 'gymnasium==1.*' 'pybind11==3.*'
+$tools/bin/pip install --quiet 'ruff==0.8.*' 'mypy==1.13.*' 'numpy==2.2.*' 'gymnasium==1.*' 'nanobind==3.1.*'
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.hpp' | xargs -0 clang-format-22 --dry-run --Werror
