@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Puts what a build needs into a folder, without root and without a change outside it. A part that is there is kept.
 # Usage: download.sh FOLDER PART...
-#   toolchain  GCC, CMake and Ninja. What this GCC links needs only glibc 2.28 and the libstdc++ of GCC 7.
-#   libraries  The libraries, built for the same systems. It brings the toolchain.
-#   testing    The libraries and programs of the tests.
+#   toolchain    GCC, CMake and Ninja. What this GCC links needs only glibc 2.28 and the libstdc++ of GCC 7.
+#   libraries    The libraries, built for the same systems. It brings the toolchain.
+#   testing      The libraries and programs of the tests.
+#   headers-X.Y  The headers of that Python.
 set -euo pipefail
 shopt -s inherit_errexit
 downloads=$(realpath -m "$1")
@@ -103,6 +104,7 @@ testing() {
 for part in "${@:2}"; do
   case $part in
   toolchain | libraries | testing) "$part" ;;
-  *) echo "error: unknown part '$part'; choose from toolchain, libraries, testing" >&2 && exit 2 ;;
+  headers-*) conda_environment "$downloads/$part" --no-deps "python=${part#*-}" ;;
+  *) echo "error: unknown part '$part'; choose from toolchain, libraries, testing, headers-X.Y" >&2 && exit 2 ;;
   esac
 done

@@ -1,3 +1,12 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import sysconfig; print(sysconfig.get_path('include'), end='')"
+  OUTPUT_VARIABLE headers)
+if(NOT EXISTS ${headers}/Python.h)
+  # Systems keep these in a package that takes root to install. Those of any build of this version will do.
+  set(version ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+  clustersim_download(headers-${version})
+  set(Python_INCLUDE_DIR ${CLUSTERSIM_DOWNLOADS}/headers-${version}/include/python${version})
+endif()
 # scikit-build-core names the stable ABI's component when it tags the wheel abi3, so that module and tag agree.
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
@@ -24,10 +33,15 @@ set_target_properties(clustersim_python PROPERTIES
   INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 
 if(SKBUILD)
-  # A wheel cannot hold the link from the library's short name to its full one, and would get two copies.
-  get_target_property(soversion clustersim SOVERSION)
-  set_target_properties(clustersim PROPERTIES VERSION ${soversion})
   install(TARGETS clustersim_python LIBRARY DESTINATION . COMPONENT python)
+  # nanobind and its hash table are compiled in.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "from importlib.metadata import files
+print(*[file.locate() for file in files('nanobind') if file.name == 'LICENSE'], sep=';', end='')" OUTPUT_VARIABLE licences)
+  foreach(licence ${licences})
+    cmake_path(GET licence PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    install(FILES ${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/nanobind/${folder} COMPONENT python)
+  endforeach()
 else()
   # Makes the package importable from the build folder, with edits to the Python files in effect at once.
   file(MAKE_DIRECTORY ${package})

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Checks the format and lints all code. Run scripts/test.sh first, which installs the libraries. With .cpp files as
-# arguments, clang-tidy reads only those, each by itself, which also shows that it compiles outside its batch.
+# Checks the format and lints all code. With .cpp files as arguments, clang-tidy reads only those, each by itself, which
+# also shows that it compiles outside its batch.
 source "$(dirname "$0")/common.sh"
 
-install_packages git clang-format-22 clang-tidy-22 python3-dev python3-venv
+install_packages git clang-format-22 clang-tidy-22 python3-dev python3-venv $(<dependencies/debian.txt)
 tools=build/lint
 [ -x $tools/bin/pip ] || /usr/bin/python3 -m venv $tools
-$tools/bin/pip install --quiet 'ruff==0.8.*' 'mypy==1.13.*' 'numpy==2.2.*' 'gymnasium==1.*' 'nanobind==3.1.*'
+$tools/bin/pip install --quiet 'ruff==0.8.*' 'mypy==1.13.*' 'numpy==2.2.*' 'gymnasium==1.*' 'nanobind==3.1.*' \
+  'mkdocs==1.6.*'
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.hpp' | xargs -0 clang-format-22 --dry-run --Werror
