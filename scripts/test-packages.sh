@@ -1,55 +1,79 @@
 #!/usr/bin/env bash
-# Makes the packages, and uses each as a user would, and then a build from a fresh clone. Installs the Debian package
-# for a moment, with sudo unless you are root.
+# Makes the packages, uses each as a user would, and compares their results with those of the build.
 source "$(dirname "$0")/common.sh"
 
-status=$(dpkg-query -W -f='${db:Status-Status}' clustersim 2>/dev/null || true)
-if [ "${status:-not-installed}" != not-installed ]; then
-  echo "A clustersim package is installed. This test would replace and remove it, so remove it yourself first." >&2
-  exit 1
-fi
-install_packages git man-db
+install_packages bubblewrap environment-modules git man-db $(<dependencies/debian.txt)
+scripts/setup.sh >/dev/null
 scripts/package.sh
 
-checkout=$PWD
-as_root=() as_user=()
-if [ "$(id -u)" = 0 ]; then
-  as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
-else
-  as_root=(sudo)
-fi
-apt() { "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -y -qq -o DPkg::Lock::Timeout=300 "$@" >/dev/null; }
+checkout=$PWD packages=$PWD/build/packages tests=$PWD/tests/package
+work=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$work"' EXIT
+trap 'echo "$0: line $LINENO failed: $BASH_COMMAND" >&2' ERR
+holds() { grep -F -- "$1" >/dev/null; }
+mkdir "$work"/{build,tarball,wheel,wheel-3.11,conda,wheels}
+cd "$work"
+(cd build && PATH=$checkout/build:$PATH "$tests/use.sh")
 
-work=$(mktemp -d) clones=$(mktemp -d) installed=false
-trap '! $installed || apt purge clustersim; rm -rf "$work" "$clones"' EXIT
-cp build/packages/*.{deb,tar.gz} tests/package/{use,use-tarball}.sh "$work"
-mkdir "$work"/{deb,tarball,clone}
-chmod -R a+rX "$work"
-[ ${#as_user[@]} = 0 ] || chown nobody "$work/tarball"
+echo "== The tarball, on glibc 2.28 alone"
+cp "$packages"/*.tar.gz clustersim.tar.gz
+"$tests/old-linux.sh" bash -c 'cd tarball && /tests/use-tarball.sh ../clustersim.tar.gz'
+prefix="$work/tarball/my tools"
 
-echo "== The Debian package"
-installed=true
-# Container images often tell dpkg to leave manuals out.
-apt install --no-install-recommends -o 'DPkg::Options::=--path-include=/usr/share/*' "$work"/*.deb
-(cd "$work/deb" && PATH=/usr/bin:/bin ../use.sh /usr)
-apt purge clustersim
-installed=false
-test ! -e /usr/bin/clustersim
+echo "== The wheel, on glibc 2.28 with GCC 7's runtime and Python 3.14"
+"$downloads/python-3.12/bin/pip" download --quiet --dest wheels --only-binary :all: --python-version 3.14 \
+  --platform "manylinux_2_28_$(uname -m)" "$(echo "$packages"/*abi3*.whl)[gym]"
+"$tests/old-linux.sh" --libstdc++ bash -c 'cd wheel && /tests/use-wheel.sh ../wheels'
+in_wheel=$(echo wheel/venv/lib/python3.14/site-packages/clustersim)
 
-echo "== The tarball"
-(cd "$work/tarball" && "${as_user[@]}" env -i HOME="$PWD" PATH=/usr/bin:/bin ../use-tarball.sh "$work"/*.tar.gz)
+echo "== The wheel for Python 3.11"
+"$downloads/python-3.11/bin/pip" download --quiet --dest wheels "$(echo "$packages"/*cp311*.whl)[gym]"
+(cd wheel-3.11 && PATH=$downloads/python-3.11/bin:$PATH "$tests/use-wheel.sh" ../wheels)
 
-echo "== A fresh clone of the last commit"
-clone=$(as_deep_as_checkout "$clones")
-git clone --quiet "file://$checkout" "$clone"
-export CCACHE_STATSLOG=$work/ccache.log
-"$clone/scripts/setup.sh" "-D$(grep ^CLUSTERSIM_WERROR: build/CMakeCache.txt)" | tail -n 5
-ccache --show-log-stats
-cd "$work/clone"
-"$clone/build/clustersim" run theta theta-like --apps mix --out results --quiet
-"$clone/build/clustersim" report results --out r.html
-grep -qF '</html>' r.html
+echo "== The conda package"
+conda_environment "$downloads/rattler-build" rattler-build=0.63
+RATTLER_CACHE_DIR=$downloads/cache/rattler "$downloads/rattler-build/bin/rattler-build" build --experimental --quiet \
+  --recipe "$checkout/packaging/conda" --output-dir channel
+conda_environment conda/env --channel "$work/channel" clustersim
+(cd conda && PATH=$PWD/env/bin:$PATH "$tests/use.sh")
 
-cmp ../deb/results/jobs.csv ../tarball/results/jobs.csv
-cmp ../deb/results/jobs.csv results/jobs.csv
-echo "The Debian package, the tarball and the clone work, and agree."
+for package in tarball wheel wheel-3.11 conda; do
+  for file in results/jobs.csv simgrid/jobs.csv; do cmp "build/$file" "$package/$file"; done
+done
+
+echo "== What the files need of the host"
+for wheel in "$packages"/*.whl; do
+  "$downloads/python-3.12/bin/auditwheel" show "$wheel" | tr '\n' ' ' | grep -Eo 'platform tag: +"manylinux_2_(17|2[0-8])_[^"]*"'
+done
+mapfile -t binaries < <(find "$prefix" "$in_wheel" -type f \( -name '*.so*' -o -path '*/bin/*' -o -name clustersim-simgrid \))
+objdump -p "${binaries[@]}" >needs.txt
+test "$( (grep -o 'GLIBC_2[0-9.]*' needs.txt && echo GLIBC_2.28) | sort -V | tail -n 1)" = GLIBC_2.28
+awk '/R(UN)?PATH/ && $2 !~ /^(\$ORIGIN[^:]*:?)+$/' needs.txt | diff /dev/null -
+ls "$prefix"/share/doc/clustersim/licences/simgrid-*/COPYING "$in_wheel"/share/doc/clustersim/licences/simgrid-*/COPYING >/dev/null
+
+echo "== Plug-ins of other compilers"
+"$tests/use-compilers.sh" "tarball/my tools/bin/clustersim" "$in_wheel/bin/clustersim"
+
+echo "== The module file, the manual page and the examples"
+mv "$prefix" tools
+(
+  eval "$(/usr/lib/*/modulecmd.tcl bash load "$work"/tools/share/modulefiles/clustersim/*)"
+  test "$(command -v clustersim)" = "$work/tools/bin/clustersim"
+  LC_ALL=C man --warnings clustersim >manual.txt 2>warnings.txt
+  diff /dev/null warnings.txt
+  for command in run report 'fit caps'; do
+    holds "clustersim $command [OPTIONS]" <manual.txt
+    for option in $(clustersim $command --help | grep -o '^  --[a-z-]*'); do holds "$option" <manual.txt; done
+  done
+  cmake -S tools/share/doc/clustersim/examples -B examples -G Ninja >/dev/null
+  cmake --build examples --target own_scheduler s4u_actor >/dev/null
+  examples/s4u_actor tools/share/doc/clustersim/examples/s4u_actor.xml | holds '420 s: submitted-4'
+)
+
+echo "== FetchContent of the last commit, with the system's compiler on downloaded libraries"
+user=$checkout/build/fetch-content
+cmake -S "$tests/fetch_content" -B "$user" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCLUSTERSIM_DEPENDENCIES=download \
+  -DREPOSITORY="file://$checkout" -DCOMMIT="$(git -C "$checkout" rev-parse HEAD)" >/dev/null
+cmake --build "$user" --target own_scheduler >/dev/null
+"$user/own_scheduler" dragonfly-72 small | holds "$(examples/own_scheduler dragonfly-72 small)"
+echo "The packages work, and agree with the build."

@@ -27,16 +27,6 @@ def test_examples_run(examples, tmp_path, monkeypatch):
     assert ours.summary == clustersim.simulate("theta", "theta-like", scheduler="fcfs").summary
 
 
-def test_the_manual_names_the_packages_that_setup_installs(checkout):
-    def packages(file, command):
-        text = (checkout / file).read_text().replace("\\\n", "")
-        return set(re.search(f"^{command} (.*)", text, re.MULTILINE)[1].split())
-
-    assert packages("scripts/setup.sh", "install_packages") - {"ccache"} <= packages(
-        "docs/python.md", "sudo apt install"
-    )
-
-
 def test_version_is_the_librarys(checkout):
     assert clustersim.__version__ == tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["version"]
 

@@ -14,7 +14,7 @@ SequenceBuilder::Index SequenceBuilder::add(const Operation& operation)
     awaited_.push_back(*gate_);
   if (!blocks && awaited_.size() > 1) {
     gate_.reset();
-    awaited_ = {add({Operation::Kind::join})};
+    awaited_.assign(1, add({Operation::Kind::join}));
   }
   const Index index = graph_.add(operation);
   for (const Index request : awaited_)

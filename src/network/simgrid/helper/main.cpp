@@ -3,10 +3,12 @@
 
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <unistd.h>
 #include <xbt/log.h>
 #include <simgrid/s4u/Engine.hpp>
 
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 
 namespace {
@@ -26,6 +28,16 @@ void exit_with_parent()
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
+/// This program must not keep the caller's pipes and locks alive. glibc has `closefrom` only since 2.34.
+void close_inherited_files()
+{
+  std::error_code ignored;
+  const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator("/proc/self/fd", ignored), {});
+  for (const std::filesystem::path& file : files)
+    if (const int descriptor = std::stoi(file.filename()); descriptor > STDERR_FILENO)
+      close(descriptor);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -36,6 +48,7 @@ int main(int argc, char** argv)
     return 2;
   }
   parent = static_cast<pid_t>(std::strtol(argv[2], nullptr, 10));
+  close_inherited_files();
   exit_with_parent();
   // An abort is a mistake in a platform, which the library reports.
   const rlimit no_core_dump{};
