@@ -2,8 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clustersim_cli ${sources})
 add_executable(clustersim::program ALIAS clustersim_cli)
 compile_in_batches(clustersim_cli)
-target_link_libraries(clustersim_cli PRIVATE clustersim_tools third_party::boost third_party::cli11 third_party::fmt
-  third_party::spdlog)
+target_link_libraries(clustersim_cli PRIVATE clustersim_tools third_party::boost third_party::cli11 third_party::fmt)
 add_dependencies(clustersim_cli clustersim_simgrid)
 
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

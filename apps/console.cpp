@@ -4,9 +4,8 @@
 #include "io/utf8.hpp"
 
 #include <fcntl.h>
+#include <fmt/color.h>
 #include <poll.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -14,14 +13,11 @@
 namespace clustersim {
 namespace {
 
-spdlog::logger& log()
+void print_labelled(std::string_view label, fmt::terminal_color colour, std::string_view message)
 {
-  static spdlog::logger logger = [] {
-    spdlog::logger made("clustersim", std::make_shared<spdlog::sinks::stderr_color_sink_st>());
-    made.set_pattern("%^%l:%$ %v");
-    return made;
-  }();
-  return logger;
+  const fmt::text_style style = isatty(STDERR_FILENO) != 0 ? fg(colour) | fmt::emphasis::bold : fmt::text_style();
+  const std::string line = fmt::format("{} {}\n", fmt::styled(label, style), valid_utf8(message));
+  std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
 /// Any other broken pipe ends the process as usual.
@@ -64,12 +60,12 @@ void print(std::string_view text)
 void print_warnings(const std::vector<Diagnostic>& warnings)
 {
   for (const std::string& warning : warnings)
-    log().warn(valid_utf8(warning));
+    print_labelled("warning:", fmt::terminal_color::yellow, warning);
 }
 
 void print_error(std::string_view message)
 {
-  log().error(valid_utf8(message));
+  print_labelled("error:", fmt::terminal_color::red, message);
 }
 
 } // namespace clustersim

@@ -16,8 +16,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 find_package(PkgConfig QUIET)
-# CMake would look beside each folder of PATH first. An active conda environment would then supply its own fmt, which
-# Debian's spdlog was not built for. CMAKE_PREFIX_PATH still names other places.
+# CMake would look beside each folder of PATH first. An active conda environment would then mix its libraries with
+# the system's. CMAKE_PREFIX_PATH still names other places.
 set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(SimGrid QUIET IMPORTED_TARGET simgrid>=3.32)
@@ -27,7 +27,7 @@ if(PKG_CONFIG_FOUND)
 else()
   list(APPEND missing pkg-config)
 endif()
-foreach(package absl CLI11 fmt LibArchive nlohmann_json spdlog ZLIB)
+foreach(package absl CLI11 fmt LibArchive nlohmann_json ZLIB)
   find_package(${package} QUIET)
 endforeach()
 find_package(Eigen3 3.4 QUIET NO_MODULE)
@@ -45,7 +45,6 @@ third_party(fmt fmt fmt::fmt)
 third_party(json nlohmann-json nlohmann_json::nlohmann_json)
 third_party(otf2 "OTF2 3" PkgConfig::Otf2)
 third_party(simgrid "SimGrid 3.32 or later" PkgConfig::SimGrid third_party::boost)
-third_party(spdlog spdlog spdlog::spdlog)
 third_party(time_zones Abseil absl::time)
 third_party(tinyxml TinyXML-2 PkgConfig::TinyXml)
 third_party(xxhash xxHash PkgConfig::XxHash)

@@ -77,7 +77,7 @@ libraries() {
   rm -rf "$libraries" "$work"
   # Most are headers or static. fmt and TinyXML-2 are shared, so these are builds that the old libstdc++ can run.
   # d3 is there for its licence, which PyPI's copy lacks.
-  conda_environment "$libraries" --no-deps fmt=9.1 spdlog=1.11 tinyxml2=9 cli11=2.3 nlohmann_json=3.11 eigen=3.4 \
+  conda_environment "$libraries" --no-deps fmt=9.1 tinyxml2=9 cli11=2.3 nlohmann_json=3.11 eigen=3.4 \
     libboost-headers=1.85 libabseil-static=20220623 libabseil=20220623 xxhash=0.8 'libarchive=3.8=lgpl*' zlib=1.3 \
     bzip2=1.0 zstd-static=1.5 liblzma-static=5.8 d3=5
   mkdir "$libraries/carried" "$work"

@@ -21,7 +21,7 @@ nanobind_add_module(clustersim_python STABLE_ABI NB_STATIC NB_DOMAIN clustersim
 get_target_property(nanobind_library clustersim_python LINK_LIBRARIES)
 target_compile_options(${nanobind_library} PRIVATE -w)
 target_include_directories(clustersim_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(clustersim_python PRIVATE clustersim)
+target_link_libraries(clustersim_python PRIVATE clustersim third_party::json)
 add_dependencies(clustersim_python clustersim_simgrid)
 # The work is done in the library, and the bindings compile much faster so.
 target_compile_options(clustersim_python PRIVATE -O1)

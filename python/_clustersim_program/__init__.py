@@ -1,4 +1,4 @@
-"""Starts the program that the wheel holds. It stands outside `clustersim`, whose import would take longer than a run."""
+"""Starts the wheel's program. It stands outside `clustersim`, whose import takes longer than a small run."""
 
 import os
 import signal
