@@ -38,5 +38,5 @@ tests:
 
 about:
   summary: Discrete-event simulator of HPC clusters
+  # Their notices are in the Python package, under share/doc.
   license: MIT AND LGPL-2.1-only AND MPL-2.0 AND Apache-2.0 AND BSD-3-Clause AND BSD-2-Clause AND BSL-1.0 AND Zlib AND bzip2-1.0.6 AND 0BSD
-  license_file: ../../LICENSE

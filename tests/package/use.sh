@@ -5,14 +5,14 @@ trap 'echo "$0: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 holds() { grep -F -- "$1" >/dev/null; }
 
 clustersim run theta theta-like --apps mix --out results --quiet
-clustersim report results --out r.html
+clustersim report results --out r.html >/dev/null
 holds '</html>' <r.html
 
 echo '{"platform": "dragonfly-72", "trace": "small", "vary": {"scheduler": ["fcfs", "easy", "slurm"]}}' >spec.json
 clustersim sweep spec.json --out sweep --quiet
 
 # The library finds its helper program, and that its libraries.
-printf 'submit,nodes,iterations,app\n0,8,1,milc\n' | gzip >milc.csv.gz
+printf 'submit,nodes,walltime,iterations,app\n0,8,60,1,milc\n' | gzip >milc.csv.gz
 clustersim run dragonfly-72 milc.csv.gz --apps proxies --network simgrid --out simgrid --quiet
 
 # Noon in Paris in summer is 10:00 UTC.
