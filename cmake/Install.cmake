@@ -19,7 +19,7 @@ configure_file(cmake/clustersimConfig.cmake.in ${staged_package_dir}/clustersimC
 write_basic_package_version_file(${staged_package_dir}/clustersimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 
 if(CLUSTERSIM_DEPENDENCIES STREQUAL download)
-  install(DIRECTORY ${libraries}/carried/ DESTINATION ${private_dir} COMPONENT library)
+  install(FILES ${carried_libraries} DESTINATION ${private_dir} COMPONENT library)
   install(DIRECTORY ${libraries}/licences TYPE DOC COMPONENT library)
   install(DIRECTORY ${simgrid_headers}/ DESTINATION ${private_dir}/include COMPONENT development)
   cmake_path(GET simgrid_library FILENAME simgrid_file)

@@ -21,8 +21,8 @@ platform=linux-$(uname -m | sed s/x86_//)
 toolchain() {
   conda_environment "$downloads/old-runtime" --no-deps 'libstdcxx-ng<8'
   # SimGrid's build asks for Perl, and pip for the last two before it saves SimGrid's source.
-  conda_environment "$toolchain" "gxx_impl_$platform=12.4" "sysroot_$platform=2.28" 'cmake>=3.25,<4' ninja perl \
-    python=3.12 pip 'setuptools<80' pybind11
+  conda_environment "$toolchain" "gxx_impl_$platform=12.4" "sysroot_$platform=2.28" 'cmake>=3.25,<4' ninja patchelf \
+    perl python=3.12 pip 'setuptools<80' pybind11
   local gcc_folder
   gcc_folder=$(dirname "$("$toolchain/bin/$target-g++" -print-libgcc-file-name)")
   [ -L "$gcc_folder/libstdc++.so" ] || return 0
@@ -75,16 +75,19 @@ libraries() {
   recipe=$({ echo "$downloads" && cat "$dependencies"/{download.sh,sources.txt,otf2/CMakeLists.txt}; } | cksum)
   [ "$(cat "$libraries/.recipe" 2>/dev/null)" != "$recipe" ] || return 0
   rm -rf "$libraries" "$work"
-  # Most are headers or static. fmt and TinyXML-2 are shared, so these are builds that the old libstdc++ can run.
+  # fmt and TinyXML-2 are shared C++ libraries, so these are builds that the old libstdc++ can run.
   # d3 is there for its licence, which PyPI's copy lacks.
   conda_environment "$libraries" --no-deps fmt=9.1 tinyxml2=9 cli11=2.3 nlohmann_json=3.11 eigen=3.4 \
     libboost-headers=1.85 libabseil-static=20220623 libabseil=20220623 xxhash=0.8 'libarchive=3.8=lgpl*' zlib=1.3 \
-    bzip2=1.0 zstd-static=1.5 liblzma-static=5.8 d3=5
+    bzip2=1.0 zstd-static=1.5 liblzma-static=5.8 sleef=3.9 d3=5
   mkdir "$libraries/carried" "$work"
   cp "$libraries"/lib/lib{fmt,tinyxml2}.so.9 "$libraries/carried"
   copy_licences "$libraries" "$libraries/licences"
 
   PATH=$toolchain/bin:$PATH
+  # PyTorch may need another release of SLEEF, of the same name, in the same process.
+  patchelf --set-soname libclustersim-sleef.so.3 --output "$libraries/carried/libclustersim-sleef.so.3" \
+    "$libraries/lib/libsleef.so.3"
   python -m pip download --quiet --no-cache-dir --no-deps --no-build-isolation --dest "$work" \
     --requirement "$dependencies/sources.txt"
   cd "$work" # SimGrid's configuration also leaves a file in the current folder.

@@ -21,7 +21,7 @@ nanobind_add_module(clustersim_python STABLE_ABI NB_STATIC NB_DOMAIN clustersim
 get_target_property(nanobind_library clustersim_python LINK_LIBRARIES)
 target_compile_options(${nanobind_library} PRIVATE -w)
 target_include_directories(clustersim_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(clustersim_python PRIVATE clustersim third_party::json)
+target_link_libraries(clustersim_python PRIVATE clustersim clustersim_math third_party::json)
 add_dependencies(clustersim_python clustersim_simgrid)
 # The work is done in the library, and the bindings compile much faster so.
 target_compile_options(clustersim_python PRIVATE -O1)
@@ -30,7 +30,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/clustersim)
 set_target_properties(clustersim_python PROPERTIES
   OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY ${package}
-  INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+  INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR};$ORIGIN/${private_dir}")
 
 if(SKBUILD)
   install(TARGETS clustersim_python LIBRARY DESTINATION . COMPONENT python)

@@ -12,7 +12,7 @@ rm -rf $packages $build/{stage,tree,wheels}
 # The wheel for 3.12 uses the stable ABI, and serves later versions too.
 for version in 3.11 3.12; do
   python=$downloads/python-$version
-  conda_environment "$python" python=$version pip patchelf
+  conda_environment "$python" python=$version pip
   "$python/bin/pip" install --quiet --no-cache-dir --root-user-action=ignore 'auditwheel==6.*' \
     $("$python/bin/python" -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])')
   echo "Building the wheel for Python $version" >&2
@@ -20,7 +20,7 @@ for version in 3.11 3.12; do
     -C build-dir=$build -C cmake.define.CLUSTERSIM_DEPENDENCIES=download .
 done
 # This fails if a file needs more of the host than the tag allows.
-PATH=$python/bin:$PATH auditwheel repair --only-plat --plat "manylinux_2_28_$(uname -m)" --wheel-dir $packages \
+"$python/bin/auditwheel" repair --only-plat --plat "manylinux_2_28_$(uname -m)" --wheel-dir $packages \
   $build/wheels/*.whl 2>$build/auditwheel.log || { cat $build/auditwheel.log >&2 && exit 1; }
 
 name=clustersim-$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' $build/CMakeCache.txt)-linux-$(uname -m)

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 install_packages bubblewrap environment-modules git man-db $(<dependencies/debian.txt)
-scripts/setup.sh >/dev/null
+scripts/setup.sh
 scripts/package.sh
 
 checkout=$PWD packages=$PWD/build/packages tests=$PWD/tests/package
@@ -48,6 +48,12 @@ done
 mapfile -t binaries < <(find "$prefix" "$in_wheel" -type f \( -name '*.so*' -o -path '*/bin/*' -o -name clustersim-simgrid \))
 objdump -p "${binaries[@]}" >needs.txt
 test "$( (grep -o 'GLIBC_2[0-9.]*' needs.txt && echo GLIBC_2.28) | sort -V | tail -n 1)" = GLIBC_2.28
+# Of the host's mathematics, only what IEEE 754 makes exact may be used; see src/math.
+exact='(ceil|fe[gs]etround|floor|fm(ax|in|od)|frexp|ilogb|ldexp|l?l?round|modf|nextafter|sqrt|trunc)[fl]?'
+symbols() { nm --dynamic --just-symbols --without-symbol-versions "$@" | sort -u; }
+comm -12 <(symbols --defined-only "$downloads"/toolchain/*/sysroot/lib64/libm.so.6) \
+  <(symbols --undefined-only "$in_wheel"/{_core*,bin/*,lib/libclustersim*,lib/*/clustersim-simgrid}) |
+  sed -E "/^$exact\$/d" | diff /dev/null -
 awk '/R(UN)?PATH/ && $2 !~ /^(\$ORIGIN[^:]*:?)+$/' needs.txt | diff /dev/null -
 ls "$prefix"/share/doc/clustersim/licences/simgrid-*/COPYING "$in_wheel"/share/doc/clustersim/licences/simgrid-*/COPYING >/dev/null
 

@@ -1,6 +1,8 @@
 # Vector instructions sum in another order, so fitted models would depend on the processor.
 target_compile_definitions(third_party::eigen INTERFACE EIGEN_DONT_VECTORIZE)
 
+add_layer(math LINKS sleef)
+target_compile_options(clustersim_math PRIVATE -fno-builtin -fvisibility=hidden)
 add_layer(base)
 add_layer(io USES base LINKS json archive time_zones xxhash)
 add_layer(platform USES io LINKS tinyxml)
@@ -38,13 +40,14 @@ add_custom_command(OUTPUT report_page.cpp
 add_library(clustersim_tools STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
 target_include_directories(clustersim_tools PUBLIC .)
 target_link_libraries(clustersim_tools PUBLIC clustersim)
-foreach(layer compare fit import train bench analysis calibrate sweep report)
+foreach(layer math compare fit import train bench analysis calibrate sweep report)
   target_link_libraries(clustersim_tools PRIVATE clustersim_${layer})
 endforeach()
 
 # Shared, so that the program and the plug-ins that it loads use one copy.
 add_library(clustersim SHARED)
-foreach(layer base io platform predict workload site results kernel power network storage execution manager schedule run)
+foreach(layer math base io platform predict workload site results kernel power network storage execution manager schedule
+    run)
   target_link_libraries(clustersim PRIVATE $<BUILD_INTERFACE:clustersim_${layer}>)
 endforeach()
 target_link_libraries(clustersim PRIVATE ${CMAKE_DL_LIBS})
@@ -54,6 +57,7 @@ target_include_directories(clustersim
 target_link_options(clustersim PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(clustersim PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  BUILD_RPATH "$ORIGIN/clustersim"
   INSTALL_RPATH "$ORIGIN/clustersim")
 
 # Shipped files are found relative to the library, so an installation can be moved. The build tree has the same shape.
@@ -62,6 +66,7 @@ cmake_path(SET library_dir NORMALIZE ${PROJECT_BINARY_DIR}/stage/${CMAKE_INSTALL
 cmake_path(SET data_dir NORMALIZE ${library_dir}/${data_from_library})
 set_target_properties(clustersim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 file(MAKE_DIRECTORY ${data_dir})
+file(COPY ${carried_libraries} DESTINATION ${library_dir}/clustersim)
 foreach(folder platforms traces applications templates)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${data_dir}/${folder} SYMBOLIC)
 endforeach()

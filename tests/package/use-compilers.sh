@@ -16,7 +16,7 @@ for version in 10 16; do
   cmake --build built-$version >/dev/null
   ctest --test-dir built-$version -R start_times | grep -F '0 tests failed out of 1'
   # As on a node where the compiler's module is not loaded.
-  "$downloads/python-3.12/bin/patchelf" --remove-rpath built-$version/libmine.so
+  "$downloads/toolchain/bin/patchelf" --remove-rpath built-$version/libmine.so
 done
 
 # Runs the program $1 with the plug-in of GCC $2, on a host that has the runtime of GCC 7.
