@@ -52,7 +52,7 @@ test "$( (grep -o 'GLIBC_2[0-9.]*' needs.txt && echo GLIBC_2.28) | sort -V | tai
 exact='(ceil|fe[gs]etround|floor|fm(ax|in|od)|frexp|ilogb|ldexp|l?l?round|modf|nextafter|sqrt|trunc)[fl]?'
 symbols() { nm --dynamic --just-symbols --without-symbol-versions "$@" | sort -u; }
 comm -12 <(symbols --defined-only "$downloads"/toolchain/*/sysroot/lib64/libm.so.6) \
-  <(symbols --undefined-only "$in_wheel"/{_core*,bin/*,lib/libclustersim*,lib/*/clustersim-simgrid}) |
+  <(symbols --undefined-only "$in_wheel"/{_core*.so,bin/*,lib/libclustersim*,lib/*/clustersim-simgrid}) |
   sed -E "/^$exact\$/d" | diff /dev/null -
 awk '/R(UN)?PATH/ && $2 !~ /^(\$ORIGIN[^:]*:?)+$/' needs.txt | diff /dev/null -
 ls "$prefix"/share/doc/clustersim/licences/simgrid-*/COPYING "$in_wheel"/share/doc/clustersim/licences/simgrid-*/COPYING >/dev/null
