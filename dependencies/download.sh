@@ -58,7 +58,7 @@ build_simgrid() {
     -DDL_LIBRARY:STRING=-ldl -DGCCLIBATOMIC_LIBRARY:STRING= -DCMAKE_SKIP_RPATH=ON -DCMAKE_C{,XX}_FLAGS=-ffp-contract=off
   cp "$work/simgrid/lib/libsimgrid.so.3.32" "$libraries/carried"
   mkdir "$libraries/simgrid"
-  cp -r "$source"/include/{simgrid,xbt,xbt.h} "$work/simgrid/include/simgrid" "$libraries/simgrid"
+  cp -r "$source"/include/. "$work/simgrid/include/simgrid" "$libraries/simgrid"
   mkdir "$libraries/licences/simgrid-3.32"
   cp "$source"/{COPYING,LICENSE-LGPL-2.1} "$libraries/licences/simgrid-3.32"
 }

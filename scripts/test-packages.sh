@@ -72,7 +72,7 @@ mv "$prefix" tools
     for option in $(clustersim $command --help | grep -o '^  --[a-z-]*'); do holds "$option" <manual.txt; done
   done
   cmake -S tools/share/doc/clustersim/examples -B examples -G Ninja >/dev/null
-  cmake --build examples --target own_scheduler s4u_actor >/dev/null
+  cmake --build examples --target own_scheduler s4u_actor
   examples/s4u_actor tools/share/doc/clustersim/examples/s4u_actor.xml | holds '420 s: submitted-4'
 )
 
@@ -80,6 +80,6 @@ echo "== FetchContent of the last commit, with the system's compiler on download
 user=$checkout/build/fetch-content
 cmake -S "$tests/fetch_content" -B "$user" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCLUSTERSIM_DEPENDENCIES=download \
   -DREPOSITORY="file://$checkout" -DCOMMIT="$(git -C "$checkout" rev-parse HEAD)" >/dev/null
-cmake --build "$user" --target own_scheduler >/dev/null
+cmake --build "$user" --target own_scheduler | tail -n 20
 "$user/own_scheduler" dragonfly-72 small | holds "$(examples/own_scheduler dragonfly-72 small)"
 echo "The packages work, and agree with the build."

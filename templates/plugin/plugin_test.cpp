@@ -19,7 +19,8 @@ bool starts_at(const Registry& registry, const std::string& scheduler, const std
     job.runtime = 100;
     job.walltime = 100;
   }
-  const Results results = simulate(platform, workload, {.scheduler = registry.schedulers.make(scheduler)});
+  const std::shared_ptr<Scheduler> made = registry.schedulers.make(scheduler);
+  const Results results = simulate(platform, workload, {.scheduler = made});
 
   bool agree = true;
   for (std::size_t job = 0; job < expected.size(); ++job) {

@@ -14,7 +14,7 @@ for version in 10 16; do
   conda_environment "$downloads/gcc-$version" "gxx_impl_linux-64=$version" sysroot_linux-64=2.28
   cmake -S mine -B built-$version -G Ninja \
     -DCMAKE_CXX_COMPILER="$downloads/gcc-$version/bin/x86_64-conda-linux-gnu-g++" >/dev/null
-  cmake --build built-$version >/dev/null
+  cmake --build built-$version
   ctest --test-dir built-$version -R start_times | grep -F '0 tests failed out of 1'
   # As on a node where the compiler's module is not loaded.
   "$downloads/toolchain/bin/patchelf" --remove-rpath built-$version/libmine.so
