@@ -13,7 +13,7 @@ TEST_CASE("a command line is completed by what may stand in that place")
       {"clustersim run --seed 2 --quiet theta the", "files\ntheta-like\n"},
       {"clustersim run --seed=2 theta the", "files\ntheta-like\n"},
       {"clustersim run theta --sch", "words\n--scheduler\n"},
-      {"clustersim run --scheduler e", "words\neasy\necosched\nequilibrio\n"},
+      {"clustersim run --scheduler ea", "words\neasy\neasy-plus-plus\n"},
       {"clustersim run --out ", "files\n"},
       {"clustersim run --out=", "files\n"},
       {"clustersim report a b ", "files\n"},
