@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/ChooseDependencies.cmake)
 project(clustersim VERSION 0.2.0 DESCRIPTION "Discrete-event simulator of HPC clusters" LANGUAGES CXX)
+clustersim_check_compiler()
 
 option(CLUSTERSIM_TESTS "Build the tests" OFF)
 option(CLUSTERSIM_PYTHON "Build the Python package" OFF)

@@ -22,6 +22,32 @@ struct Candidates {
   bool files = false;
 };
 
+/// Splits a line where a shell would, and also after the name in `--name=value`. The last word is the one that is being
+/// typed, and may be empty. Quotes and backslashes stay, since such a word can only be completed to a file.
+std::vector<std::string_view> words_of(std::string_view line)
+{
+  std::vector<std::string_view> words;
+  std::size_t begin = 0;
+  char open_quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    const bool ends_name = letter == '=' && line.substr(begin).starts_with("--");
+    if (letter == '\\' && open_quote != '\'') {
+      ++at;
+    } else if (open_quote != 0) {
+      open_quote = letter == open_quote ? '\0' : open_quote;
+    } else if (letter == '"' || letter == '\'') {
+      open_quote = letter;
+    } else if (letter == ' ' || letter == '\t' || ends_name) {
+      if (at > begin)
+        words.push_back(line.substr(begin, at - begin));
+      begin = at + 1;
+    }
+  }
+  words.push_back(line.substr(begin));
+  return words;
+}
+
 Candidates values_of(const Option& option)
 {
   const Registry registry;
@@ -32,7 +58,7 @@ Candidates values_of(const Option& option)
         found.words.insert(policy.name);
   if (option.name == "shell")
     found.words.insert(shells.begin(), shells.end());
-  if (option.value_name == "plugin")
+  if (option.name == "what")
     found.words.insert("plugin");
   found.files = found.words.empty();
 
@@ -70,7 +96,7 @@ Candidates arguments_of(const Command& command, std::span<const std::string_view
   if (awaits_value != nullptr)
     return values_of(*awaits_value);
   if (typed.starts_with('-'))
-    return typed.find('=') == std::string_view::npos ? names : Candidates{.files = true};
+    return names;
   if (position < positionals.size())
     return values_of(*positionals[position]);
   return !positionals.empty() && positionals.back()->is(Option::repeated) ? values_of(*positionals.back()) : names;
@@ -99,9 +125,9 @@ void completion(Settings& settings)
   }
   if (settings.has("shell"))
     throw InputError("give a shell or --line, not both");
-  const std::string_view line = settings.text("line");
-  const std::string_view typed = line.substr(line.find_last_of(" \t") + 1);
-  const std::vector<std::string_view> before = split_words(line.substr(0, line.size() - typed.size()));
+  std::vector<std::string_view> before = words_of(settings.text("line"));
+  const std::string_view typed = before.back();
+  before.pop_back();
   const Candidates found = candidates(std::span(before).subspan(before.empty() ? 0 : 1), typed);
   std::string answer = found.files ? "files\n" : "words\n";
   for (const std::string& word : found.words)

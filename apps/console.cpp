@@ -13,9 +13,16 @@
 namespace clustersim {
 namespace {
 
+bool shows_colours()
+{
+  const char* const terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 && terminal != nullptr && std::string_view(terminal) != "dumb" &&
+         std::getenv("NO_COLOR") == nullptr;
+}
+
 void print_labelled(std::string_view label, fmt::terminal_color colour, std::string_view message)
 {
-  const fmt::text_style style = isatty(STDERR_FILENO) != 0 ? fg(colour) | fmt::emphasis::bold : fmt::text_style();
+  const fmt::text_style style = shows_colours() ? fg(colour) | fmt::emphasis::bold : fmt::text_style();
   const std::string line = fmt::format("{} {}\n", fmt::styled(label, style), valid_utf8(message));
   std::fwrite(line.data(), 1, line.size(), stderr);
 }

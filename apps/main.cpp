@@ -46,6 +46,8 @@ void refuse_extras(const std::vector<std::string>& extras, const Command& comman
   for (const Option& option : command.options)
     if (!option.is(Option::positional))
       names.push_back(spelling(option));
+  if (names.empty())
+    names.emplace_back("--help");
   for (const std::string& extra : extras)
     if (extra.starts_with('-') && extra != "--")
       throw InputError(unknown_name("option", extra.substr(0, extra.find('=')), names));

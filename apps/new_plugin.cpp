@@ -20,7 +20,7 @@ namespace {
 /// The name stands in C++, CMake and shell text, where these letters need no quoting.
 std::string scheduler_name(const std::filesystem::path& folder)
 {
-  const std::string name = (folder / "").parent_path().filename();
+  const std::string name = (std::filesystem::absolute(folder / "").lexically_normal()).parent_path().filename();
   const std::string letters = "abcdefghijklmnopqrstuvwxyz";
   if (lower_case(name).find_first_of(letters) != 0 ||
       lower_case(name).find_first_not_of(letters + "0123456789-_") != std::string::npos)
@@ -42,11 +42,11 @@ std::string as_cmake_text(std::string text)
 void new_plugin(Settings& settings)
 {
   namespace fs = std::filesystem;
-  settings.choice("kind", {"plugin"});
+  settings.choice("what", {"plugin"});
   const fs::path folder = settings.text("name");
-  const std::string name = scheduler_name(folder);
   if (std::error_code ignored; fs::exists(folder, ignored) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     fail_at(folder.string(), 0, "this exists already, and is no empty folder; choose another name");
+  const std::string name = scheduler_name(folder);
 
   make_folder(folder);
   std::list<Output> files;
@@ -73,7 +73,7 @@ Command new_command()
 {
   return {"new",
           "Write a project for a scheduler of your own, with a test",
-          {{"kind", "plugin", "What to write", "", Option::positional},
+          {{"what", "WHAT", "The word plugin", "", Option::positional},
            {"name", "NAME", "The new folder, and the name of the scheduler", "", Option::positional}},
           new_plugin};
 }

@@ -3,12 +3,20 @@
 set(CLUSTERSIM_DEPENDENCIES auto CACHE STRING
   "Where the libraries come from: system, download, or auto for the system's if it has them all")
 set(default_downloads ${CMAKE_CURRENT_BINARY_DIR}/downloads)
-if(DEFINED ENV{CLUSTERSIM_DOWNLOADS})
-  set(default_downloads $ENV{CLUSTERSIM_DOWNLOADS})
+if(NOT "$ENV{CLUSTERSIM_DOWNLOADS}" STREQUAL "")
+  file(REAL_PATH $ENV{CLUSTERSIM_DOWNLOADS} default_downloads BASE_DIRECTORY $ENV{PWD})
 endif()
 set(CLUSTERSIM_DOWNLOADS ${default_downloads} CACHE PATH "The folder for downloaded tools and libraries")
 
-# download(PART...) runs dependencies/download.sh, which names the parts.
+# Does nothing until a compiler is known.
+function(clustersim_check_compiler)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "clustersim needs GCC 12 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+      "Name a later one, or link to an installed wheel or tarball, which GCC 10 can do.")
+  endif()
+endfunction()
+
+# clustersim_download(PART...) runs dependencies/download.sh, which names the parts.
 function(clustersim_download)
   execute_process(RESULT_VARIABLE failed COMMAND ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE}
     bash ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../dependencies/download.sh ${CLUSTERSIM_DOWNLOADS} ${ARGN})
@@ -30,21 +38,23 @@ function(clustersim_probe_system result)
   endforeach()
   file(REMOVE_RECURSE ${probe})
   file(WRITE ${probe}/settings.cmake "${settings}")
-  file(WRITE ${probe}/missing.txt "a C++ compiler")
-  execute_process(OUTPUT_QUIET ERROR_QUIET COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} -C ${probe}/settings.cmake
-    -S ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe -B ${probe})
+  file(WRITE ${probe}/missing.txt "a working C++ compiler for ${CMAKE_GENERATOR}")
+  execute_process(OUTPUT_FILE ${probe}/output.txt ERROR_FILE ${probe}/output.txt
+    COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} -C ${probe}/settings.cmake
+      -S ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe -B ${probe})
   file(READ ${probe}/missing.txt missing)
   set(${result} "${missing}" PARENT_SCOPE)
 endfunction()
 
+clustersim_check_compiler()
 if(CLUSTERSIM_DEPENDENCIES STREQUAL auto)
   clustersim_probe_system(missing)
   if(missing)
     message(NOTICE "This system lacks ${missing}.\n"
-      "clustersim therefore downloads a compiler and its libraries into ${CLUSTERSIM_DOWNLOADS}.")
-    set_property(CACHE CLUSTERSIM_DEPENDENCIES PROPERTY VALUE download)
+      "clustersim therefore downloads its tools and libraries into ${CLUSTERSIM_DOWNLOADS}.")
+    set(CLUSTERSIM_DEPENDENCIES download)
   else()
-    set_property(CACHE CLUSTERSIM_DEPENDENCIES PROPERTY VALUE system)
+    set(CLUSTERSIM_DEPENDENCIES system)
   endif()
 endif()
 
@@ -58,3 +68,5 @@ if(CLUSTERSIM_DEPENDENCIES STREQUAL download)
 elseif(NOT CLUSTERSIM_DEPENDENCIES STREQUAL system)
   message(FATAL_ERROR "CLUSTERSIM_DEPENDENCIES is '${CLUSTERSIM_DEPENDENCIES}'; choose from auto, system, download")
 endif()
+# Only now, so that a build folder whose download failed looks at the system again.
+set_property(CACHE CLUSTERSIM_DEPENDENCIES PROPERTY VALUE ${CLUSTERSIM_DEPENDENCIES})

@@ -11,10 +11,6 @@ macro(third_party name title first)
   endif()
 endmacro()
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
-  list(APPEND missing "GCC 12 or later")
-endif()
-
 find_package(PkgConfig QUIET)
 # CMake would look beside each folder of PATH first. An active conda environment would then mix its libraries with
 # the system's. CMAKE_PREFIX_PATH still names other places.

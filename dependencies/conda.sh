@@ -2,6 +2,25 @@
 
 dependencies=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
+# Runs a command while no other changes the downloads. Parts of that folder get removed, so it must be ours alone.
+exclusively() {
+  local mark=$downloads/.clustersim-downloads
+  if [ -n "${holds_downloads:-}" ]; then
+    "$@"
+    return
+  fi
+  mkdir -p "$downloads"
+  if [ -n "$(ls -A "$downloads")" ] && [ ! -e "$mark" ]; then
+    echo "error: $downloads holds other files; name a new or empty folder in CLUSTERSIM_DOWNLOADS" >&2
+    return 1
+  fi
+  (
+    holds_downloads=true
+    flock 9 2>/dev/null || true # Lustre is often mounted without locks.
+    "$@"
+  ) 9>>"$mark"
+}
+
 # Prints the path of micromamba. Where there is none, Python installs it, with py-rattler from conda's makers.
 find_micromamba() {
   local folder=$downloads/micromamba python
@@ -9,13 +28,13 @@ find_micromamba() {
   ! command -v "$folder/bin/micromamba" || return 0
   # A cluster's `python3` is often older than those beside it.
   for python in ${PYTHON:+"$PYTHON"} python3 python3.{14..8}; do
-    "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 8))' 2>/dev/null || continue
-    if ! "$python" -I -m pip --version &>/dev/null; then
-      "$python" -I -m venv "$folder-installer" &>/dev/null || continue
+    "$python" -IB -c 'import sys; sys.exit(sys.version_info < (3, 8))' 2>/dev/null || continue
+    if ! "$python" -IB -m pip --version &>/dev/null; then
+      "$python" -IB -m venv "$folder-installer" &>/dev/null || continue
       python=$folder-installer/bin/python
     fi
     echo "Installing micromamba in $folder" >&2
-    "$python" -I -m pip install --quiet --no-cache-dir --only-binary :all: --upgrade --no-user \
+    "$python" -IB -m pip install --quiet --no-cache-dir --only-binary :all: --upgrade --no-user \
       --target "$folder-installer/packages" 'py-rattler>=0.9,<0.31' >&2 || return
     PYTHONPATH=$folder-installer/packages "$python" -B "$dependencies/get_micromamba.py" "$folder" >&2 || return
     echo "$folder/bin/micromamba"
@@ -26,7 +45,9 @@ find_micromamba() {
 }
 
 # conda_environment FOLDER [--no-deps] SPEC... installs those packages in FOLDER, unless it has them already.
-conda_environment() {
+conda_environment() { exclusively update_environment "$@"; }
+
+update_environment() {
   local folder micromamba output settings home=$downloads/cache
   folder=$(realpath -m "$1")
   shift

@@ -54,7 +54,7 @@ build_simgrid() {
   # Its build adds -g3 after any flags that it is given.
   sed -i 's/ -g3//' "$source/CMakeLists.txt"
   build simgrid "$source" -Denable_{ns3,smpi,fortran,python,lto}=OFF -Dminimal-bindings=ON \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{Eigen3,pybind11}=ON -DBoost_NO_BOOST_CMAKE=ON -DBoost_INCLUDE_DIR="$libraries/include" \
+    -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON -DBoost_NO_BOOST_CMAKE=ON -DBoost_INCLUDE_DIR="$libraries/include" \
     -DDL_LIBRARY:STRING=-ldl -DGCCLIBATOMIC_LIBRARY:STRING= -DCMAKE_SKIP_RPATH=ON -DCMAKE_C{,XX}_FLAGS=-ffp-contract=off
   cp "$work/simgrid/lib/libsimgrid.so.3.32" "$libraries/carried"
   mkdir "$libraries/simgrid"
@@ -95,7 +95,6 @@ libraries() {
   cp xstatic/pkg/d3/data/d3.js "$libraries"
   build_otf2
   build_simgrid
-  cd "$downloads"
   rm -rf "$work"
   echo "$recipe" >"$libraries/.recipe"
 }
@@ -106,7 +105,7 @@ testing() {
 
 for part in "${@:2}"; do
   case $part in
-  toolchain | libraries | testing) "$part" ;;
+  toolchain | libraries | testing) exclusively "$part" ;;
   headers-*) conda_environment "$downloads/$part" --no-deps "python=${part#*-}" ;;
   *) echo "error: unknown part '$part'; choose from toolchain, libraries, testing, headers-X.Y" >&2 && exit 2 ;;
   esac

@@ -1,5 +1,6 @@
 # Sourced by the other scripts, which then run from the root of the checkout.
 set -euo pipefail
+[ -z "${CLUSTERSIM_DOWNLOADS:-}" ] || CLUSTERSIM_DOWNLOADS=$(realpath -m "$CLUSTERSIM_DOWNLOADS")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # All build folders share the downloaded tools and libraries.

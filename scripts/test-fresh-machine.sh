@@ -36,7 +36,7 @@ for check in "$@"; do
     as_user 'cd clustersim && scripts/demo.sh && scripts/test.sh'
     cmp {"$work","$home/clustersim"}/results/jobs.csv
     test "$(ls -A "$home")" = clustersim
-    test -z "$(git -C "$home/clustersim" -c safe.directory='*' status --porcelain)"
+    git --git-dir "$home/clustersim/.git" --work-tree "$home/clustersim" status --porcelain | diff /dev/null -
     ;;
   pip)
     chroot "$root" sh -c 'apt-get update && apt-get install -y --no-install-recommends g++ git' >/dev/null
@@ -53,7 +53,7 @@ for check in "$@"; do
     cp packaging/apptainer.def "$work/image"
     cp -a "$root" "$work/image/base"
     rm -rf "$work"/image/base/dev/*
-    chown -hR nobody "$work/image"
+    chown -hR nobody:nogroup "$work/image"
     (cd "$work/image" && "${unprivileged[@]}" env -i HOME="$PWD" PATH="$work/apptainer/bin:/usr/bin:/bin" sh -ec '
       apptainer --quiet build --build-arg BOOTSTRAP=localimage --build-arg BASE=base image.sif apptainer.def
       apptainer --quiet run --unsquash image.sif run theta theta-like --apps mix --out results --quiet')

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 install_packages bubblewrap environment-modules git man-db $(<dependencies/debian.txt)
-scripts/setup.sh
+scripts/setup.sh -DCLUSTERSIM_DEPENDENCIES=system
 scripts/package.sh
 
 checkout=$PWD packages=$PWD/build/packages tests=$PWD/tests/package
@@ -51,9 +51,9 @@ test "$( (grep -o 'GLIBC_2[0-9.]*' needs.txt && echo GLIBC_2.28) | sort -V | tai
 # Of the host's mathematics, only what IEEE 754 makes exact may be used; see src/math.
 exact='(ceil|fe[gs]etround|floor|fm(ax|in|od)|frexp|ilogb|ldexp|l?l?round|modf|nextafter|sqrt|trunc)[fl]?'
 symbols() { nm --dynamic --just-symbols --without-symbol-versions "$@" | sort -u; }
-comm -12 <(symbols --defined-only "$downloads"/toolchain/*/sysroot/lib64/libm.so.6) \
-  <(symbols --undefined-only "$in_wheel"/{_core*.so,bin/*,lib/libclustersim*,lib/*/clustersim-simgrid}) |
-  sed -E "/^$exact\$/d" | diff /dev/null -
+symbols --defined-only "$downloads"/toolchain/*/sysroot/lib64/libm.so.6 >libm.txt
+symbols --undefined-only "$in_wheel"/{_core*.so,bin/*,lib/libclustersim*,lib/*/clustersim-simgrid} >needed.txt
+grep -Fxf libm.txt needed.txt | sed -E "/^$exact\$/d" | diff /dev/null -
 awk '/R(UN)?PATH/ && $2 !~ /^(\$ORIGIN[^:]*:?)+$/' needs.txt | diff /dev/null -
 ls "$prefix"/share/doc/clustersim/licences/simgrid-*/COPYING "$in_wheel"/share/doc/clustersim/licences/simgrid-*/COPYING >/dev/null
 
@@ -63,13 +63,15 @@ echo "== Plug-ins of other compilers"
 echo "== The module file, the manual page and the examples"
 mv "$prefix" tools
 (
+  unset MANPATH
   eval "$(/usr/lib/*/modulecmd.tcl bash load "$work"/tools/share/modulefiles/clustersim/*)"
   test "$(command -v clustersim)" = "$work/tools/bin/clustersim"
   LC_ALL=C man --warnings clustersim >manual.txt 2>warnings.txt
   diff /dev/null warnings.txt
   for command in run report 'fit caps'; do
     holds "clustersim $command [OPTIONS]" <manual.txt
-    for option in $(clustersim $command --help | grep -o '^  --[a-z-]*'); do holds "$option" <manual.txt; done
+    options=$(clustersim $command --help | grep -o '^  --[a-z-]*')
+    for option in $options; do holds "$option" <manual.txt; done
   done
   cmake -S tools/share/doc/clustersim/examples -B examples -G Ninja >/dev/null
   cmake --build examples --target own_scheduler s4u_actor
@@ -81,5 +83,6 @@ user=$checkout/build/fetch-content
 cmake -S "$tests/fetch_content" -B "$user" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCLUSTERSIM_DEPENDENCIES=download \
   -DREPOSITORY="file://$checkout" -DCOMMIT="$(git -C "$checkout" rev-parse HEAD)" >/dev/null
 cmake --build "$user" --target own_scheduler | tail -n 20
-"$user/own_scheduler" dragonfly-72 small | holds "$(examples/own_scheduler dragonfly-72 small)"
+expected=$(examples/own_scheduler dragonfly-72 small)
+"$user/own_scheduler" dragonfly-72 small | holds "$expected"
 echo "The packages work, and agree with the build."

@@ -65,6 +65,9 @@ add_test(NAME package COMMAND
   -G ${CMAKE_GENERATOR} -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
   "-DCMAKE_CXX_FLAGS=-Wall -Werror ${CMAKE_CXX_FLAGS}" ${downloaded_boost})
 
+add_test(NAME downloads COMMAND
+  ${CMAKE_CURRENT_SOURCE_DIR}/package/downloads.sh ${PROJECT_SOURCE_DIR}/dependencies/download.sh)
+
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT_MODIFICATION "${test_path}")
 

@@ -2,6 +2,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(probe LANGUAGES CXX)
 
-file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "a working installation of one of the libraries")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "GCC 12 or later")
+  return()
+endif()
+
+file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "a working copy of a library (see ${PROJECT_BINARY_DIR}/output.txt)")
 include(../SystemLibraries.cmake)
 file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "${missing}")

@@ -2,11 +2,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(otf2 LANGUAGES C)
 
-set(generated ${PROJECT_BINARY_DIR}/generated)
+# This script cannot take a path with a blank, so it is given relative ones.
+set(generated ${OTF2_SOURCE}/generated)
 file(MAKE_DIRECTORY ${generated}/otf2)
 execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY ${OTF2_SOURCE}
   COMMAND bash common/utils/src/exception/finalize_error_codes.sh OTF2 share/otf2/otf2.errors
-    ${generated}/otf2/OTF2_ErrorCodes.h ${generated}/otf2_error_decls.gen.h common/utils/src/exception/ErrorCodes.tmpl.h)
+    generated/otf2/OTF2_ErrorCodes.h generated/otf2_error_decls.gen.h common/utils/src/exception/ErrorCodes.tmpl.h)
 
 file(GLOB sources RELATIVE ${OTF2_SOURCE} ${OTF2_SOURCE}/src/*.c)
 list(FILTER sources EXCLUDE REGEX "_inc\\.c$|sion")

@@ -239,18 +239,27 @@ private:
   WrittenDate date_;
 };
 
+/// As glibc and Abseil choose it.
+std::string zone_folder()
+{
+  const char* const chosen = std::getenv("TZDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/usr/share/zoneinfo";
+}
+
 /// The names of the host's tz database.
 std::vector<std::string> installed_zones()
 {
   namespace fs = std::filesystem;
-  const char* const chosen = std::getenv("TZDIR"); // As glibc and Abseil do.
-  const fs::path folder = chosen != nullptr && *chosen != 0 ? chosen : "/usr/share/zoneinfo";
+  const fs::path folder = zone_folder();
   std::vector<std::string> names;
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, ignored)) {
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, ignored), end;
+       entry != end; entry.increment(ignored)) {
+    std::string name = entry->path().lexically_relative(folder);
     // Tables, `localtime` and the variants under posix/ and right/ begin in lower case.
-    std::string name = entry.path().lexically_relative(folder);
-    if (name.front() >= 'A' && name.front() <= 'Z' && entry.is_regular_file(ignored))
+    if (name.front() < 'A' || name.front() > 'Z')
+      entry.disable_recursion_pending();
+    else if (entry->is_regular_file(ignored))
       names.push_back(std::move(name));
   }
   std::ranges::sort(names);
@@ -276,9 +285,10 @@ Timezone::Timezone(std::string_view name)
   }
   static const std::vector<std::string> names = installed_zones();
   if (names.empty())
-    throw InputError("the time zone " + quote(name) +
-                     " cannot be looked up, since /usr/share/zoneinfo is missing or empty; install the package tzdata, "
-                     "name a copy of it in TZDIR, or give an offset such as +02:00");
+    throw InputError(
+        fmt::format("the time zone {} cannot be looked up, since {} is missing or empty; install the package "
+                    "tzdata, name a copy of it in TZDIR, or give an offset such as +02:00",
+                    quote(name), zone_folder()));
   const auto found = std::ranges::find(names, lower_case(name), lower_case);
   if (absl::TimeZone zone; found != names.end() && absl::LoadTimeZone(*found, &zone)) {
     zone_ = std::make_shared<const Rules>(Rules{zone});

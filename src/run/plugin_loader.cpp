@@ -25,7 +25,8 @@ std::string cause_of(std::string_view error)
   if (has("undefined symbol") && has("10clustersim"))
     return fmt::format(
         "it was built for another version than clustersim {}, or with another standard library than {}, as by "
-        "-D_GLIBCXX_USE_CXX11_ABI=0, -D_GLIBCXX_DEBUG or -stdlib=libc++; compile it again",
+        "-D_GLIBCXX_USE_CXX11_ABI=0, -D_GLIBCXX_DEBUG or -stdlib=libc++; compile it again, and link it to "
+        "clustersim::clustersim",
         version(), standard_library);
   return {};
 }

@@ -1,4 +1,4 @@
-// Checks the scheduler's start times against a schedule that is worked out by hand. The argument is the plug-in.
+// Checks the scheduler's start times against a schedule that follows from its rule. The argument is the plug-in.
 #include <clustersim/clustersim.hpp>
 
 #include <iostream>

@@ -9,6 +9,7 @@ TEST_CASE("a new plug-in takes its name from its folder")
   const Scratch folder;
   REQUIRE(shell(folder, "clustersim new plugin 'my work/short-first/'").status == 0);
   CHECK_THAT(read_file(folder / "my work/short-first/plugin.cpp"), Catch::Contains("{\"short-first\","));
+  CHECK(shell(folder, "mkdir here && cd here && clustersim new plugin . && grep '\"here\"' plugin.cpp").status == 0);
   CHECK(shell(folder, "grep -r '@[A-Z]*@' .").out.empty());
 }
 
@@ -20,7 +21,8 @@ TEST_CASE("a new plug-in replaces nothing, and has a name that can be used")
       {"plugin EASY", "already a scheduler named 'EASY'"},
       {"plugin 'a\"b'", "cannot name a plug-in"},
       {"plugin 2fast", "cannot name a plug-in"},
-      {"plugin .", "cannot name a plug-in"},
+      {"plugin .", "exists already"},
+      {"plugin -x", "--help"},
       {"plugin", "NAME"},
       {"router other", "plugin"},
   }));

@@ -160,3 +160,11 @@ TEST_CASE("a host without zoneinfo is told what to install")
   CHECK_THAT(named.err, Contains("install the package tzdata"));
   CHECK(shell(folder, inspect + "+02:00'").status == 0);
 }
+
+TEST_CASE("TZDIR names the zones, also through links to folders")
+{
+  const Scratch folder;
+  const std::string inspect = R"( clustersim inspect "$CASES/sacct.txt" --timezone Europe/Paris)";
+  CHECK(shell(folder, "mkdir tz && ln -s /usr/share/zoneinfo/Europe tz && TZDIR=$PWD/tz" + inspect).status == 0);
+  CHECK_THAT(shell(folder, "TZDIR=/absent" + inspect).err, Contains("/absent is missing"));
+}

@@ -25,6 +25,8 @@ run() { "$old_linux" --libstdc++ "${@:3}" "$1" run dragonfly-72 small --plugin b
 run "$1" 10 >/dev/null
 run "$1" 16 >/dev/null
 cmp 10/jobs.csv 16/jobs.csv
+run "$2" 10 >/dev/null
+cmp 10/jobs.csv 16/jobs.csv
 (run "$2" 16 2>&1 || true) | grep -F 'built with a later GCC'
 mkdir module
 cp "$downloads"/gcc-16/lib/lib{stdc++.so.6,gcc_s.so.1} module

@@ -8,4 +8,5 @@ pip install --quiet --no-index --find-links "$1" 'clustersim[gym]'
 
 "$(dirname "$0")/use.sh"
 python "$(dirname "$0")/episode.py"
+test "$(python -m clustersim --version)" = "$(clustersim --version || echo none)"
 cmp results/jobs.csv python/jobs.csv
