@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "io/gzip_reader.hpp"
 #include "io/opened_files.hpp"
 
 #include <clustersim/error.hpp>
@@ -12,7 +13,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
@@ -94,22 +94,20 @@ Input::Input(const std::filesystem::path& file)
       file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
     fail(fmt::format("cannot read the file: {}", std::strerror(errno)));
-  file_ = std::make_unique<File>(File{{gzdopen(descriptor, "rb"), gzclose}, std::string(block_size, '\0')});
+  file_ = std::make_shared<GzipReader>(descriptor);
   if (file != "-" && std::filesystem::is_directory(file))
     fail("this is a folder, not a file");
   if (file != "-" && std::filesystem::is_regular_file(file))
     file_size_ = std::filesystem::file_size(file);
   const auto read = [](archive* reader, void* source, const void** block) -> la_ssize_t {
-    auto& [stream, bytes] = *static_cast<File*>(source);
-    *block = bytes.data();
-    const int count = gzread(stream.get(), bytes.data(), bytes.size());
-    int status = Z_OK;
-    const std::string_view reason = gzerror(stream.get(), &status);
-    if (status == Z_OK)
-      return count;
-    // zlib begins its message with the descriptor's number.
-    archive_set_error(reader, EIO, "%s", std::string(trim(reason.substr(reason.find(':') + 1))).c_str());
-    return ARCHIVE_FATAL;
+    try {
+      const std::string_view bytes = static_cast<GzipReader*>(source)->read();
+      *block = bytes.data();
+      return std::ssize(bytes);
+    } catch (const std::exception& error) {
+      archive_set_error(reader, EIO, "%s", error.what());
+      return ARCHIVE_FATAL;
+    }
   };
   begin(archive_read_open(archive_.get(), file_.get(), nullptr, read, nullptr));
 }
@@ -181,7 +179,7 @@ std::string Input::read_all(std::size_t limit)
 
 double Input::share_read() const
 {
-  return file_size_ == 0 ? 1 : static_cast<double>(gzoffset(file_->stream.get())) / file_size_;
+  return file_size_ == 0 ? 1 : static_cast<double>(file_->offset()) / file_size_;
 }
 
 bool Input::holds_more_than(std::size_t count, std::string_view mark) const

@@ -8,9 +8,10 @@
 #include <string_view>
 
 struct archive;
-struct gzFile_s; // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace clustersim::inline io {
+
+class GzipReader;
 
 /// Throws InputError("FILE:LINE: message"). Line 0 stands for the whole file.
 [[noreturn]] void fail_at(std::string_view file, std::size_t line, std::string_view message);
@@ -48,18 +49,12 @@ public:
   [[noreturn]] void fail(std::string_view message) const { fail_at(name_, line_number_, message); }
 
 private:
-  /// zlib reads the file, and passes on what is not gzip as it is. libarchive would not check gzip's checksum.
-  struct File {
-    std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream;
-    std::string block;
-  };
-
   void begin(int open_status);
   bool fill();
   std::string_view unread() const { return std::string_view(buffer_).substr(position_); }
 
   std::string name_;
-  std::unique_ptr<File> file_; ///< Null for content in memory.
+  std::shared_ptr<GzipReader> file_; ///< Null for content in memory.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::uintmax_t file_size_ = 0; ///< 0 unless it is a regular file.
   std::string buffer_;

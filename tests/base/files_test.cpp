@@ -60,7 +60,16 @@ TEST_CASE("compressed input is unpacked, unless it is cut off or damaged")
       std::string damaged = gzip;
       damaged[byte] = static_cast<char>(damaged[byte] ^ (1 << bit));
       CHECK_THROWS_WITH(test::read_file(scratch.write("f", damaged)), Contains("f: the file is cut off or damaged"));
+      CHECK_THROWS_WITH(test::read_file(scratch.write("f", gzip + damaged)), Contains("cut off or damaged"));
     }
+  CHECK_THROWS_WITH(test::read_file(scratch.write("f", gzip.substr(0, 24))), Contains("cut off or damaged"));
+  CHECK(test::read_file(scratch.write("f", gzip + std::string(512, '\0'))) == "one\ntwo\n");
+
+  // Some of these lie across the blocks that are read.
+  std::string many;
+  for (int member = 0; member < 20'000; ++member)
+    many += gzip;
+  CHECK(test::read_file(scratch.write("f", many)).size() == 160'000);
 }
 
 TEST_CASE("what is not a text file is refused")

@@ -24,6 +24,10 @@ TEST_CASE("The tutorial's commands record an MPI program, and find what the page
 {
   const std::string page = test::read_file(test::source_file("docs/replay-tutorial.md"));
   const test::Scratch folder;
+  if (test::shell(folder, "command -v smpicc").status != 0) {
+    WARN("skipped: this host has no smpicc, and the downloaded SimGrid is built without it");
+    return;
+  }
   std::filesystem::create_directory_symlink(test::source_file("examples"), folder / "examples");
   folder.write("tutorial.sh", code_blocks(page, "sh"));
   const test::Outcome outcome = test::shell(folder, "sh -e tutorial.sh");
