@@ -5,7 +5,7 @@ function __clustersim_complete
     set -l word (commandline --cut-at-cursor --current-token)
     set -l option (string match --regex -- '^--[^=]*=' "$word")
     set -l found $answer[2..]
-    test "$answer[1]" != files; or set -a found (__fish_complete_path (string replace -- "$option" '' "$word"))
+    test "$answer[1]" != files; or set -a found (__fish_complete_path (string replace -- "$option" '' "$word" | string unescape))
     string join \n -- "$option"$found
 end
 complete --command clustersim --no-files --arguments '(__clustersim_complete)'
