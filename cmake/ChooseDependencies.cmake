@@ -10,8 +10,8 @@ set(CLUSTERSIM_DOWNLOADS ${default_downloads} CACHE PATH "The folder for downloa
 
 # Does nothing until a compiler is known.
 function(clustersim_check_compiler)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
-    message(FATAL_ERROR "clustersim needs GCC 12 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+    message(FATAL_ERROR "clustersim needs GCC 11 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
       "Name a later one, or link to an installed wheel or tarball, which GCC 10 can do.")
   endif()
 endfunction()

@@ -6,8 +6,7 @@
 #include "workload/apps/limits.hpp"
 
 #include <fmt/core.h>
-
-#include <ranges>
+#include <boost/algorithm/string/replace.hpp>
 
 namespace clustersim::bench {
 namespace {
@@ -39,11 +38,7 @@ constexpr int osu_window = 64;
 /// Text that was pasted from a web page or a mail keeps its columns by no-break spaces.
 std::string with_plain_spaces(std::string_view text)
 {
-  constexpr std::string_view no_break_space = "\u00a0";
-  std::string plain;
-  for (const auto piece : std::views::split(text, no_break_space))
-    plain.append(piece.begin(), piece.end()).push_back(' ');
-  return plain;
+  return boost::replace_all_copy(std::string(text), "\u00a0", " ");
 }
 
 class OsuReader {

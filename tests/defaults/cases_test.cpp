@@ -158,8 +158,8 @@ TEST_CASE("Slurm's after: counts from the start of the other job")
 TEST_CASE("a missing route is a fault of the input, and not of the scheduler")
 {
   const std::string platform =
-      R"(sed 's/Vivaldi/Full/; s/ coordinates="0 0 0"//; s|</zone>|<link id="l" bandwidth="1GBps" latency="1us"/><route src="master_host" dst="a"><link_ctn id="l"/></route></zone>|' $CASES/files/no-links.xml > p.xml)";
-  const Replay replay("p.xml $CASES/files/talks.json", platform);
+      R"(sed 's/Vivaldi/Full/; s/ coordinates="0 0 0"//; s|</zone>|<link id="l" bandwidth="1GBps" latency="1us"/><route src="master_host" dst="a"><link_ctn id="l"/></route></zone>|' "$CASES"/files/no-links.xml > p.xml)";
+  const Replay replay("p.xml \"$CASES\"/files/talks.json", platform);
   CHECK(replay.outcome().status == 2);
   CHECK_THAT(replay.outcome().err, Contains("route") && !Contains("scheduler"));
 }

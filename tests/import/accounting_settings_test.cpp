@@ -31,9 +31,10 @@ TEST_CASE("AllowAccounts and DenyAccounts bind only where associations are enfor
       const std::string report =
           import_text(folder, flags.empty() ? text : fmt::format("{}AccountingStorageEnforce={}", text, flags));
       CHECK((report.find("binds no job") == std::string::npos) == binds);
-      const test::Outcome run = test::shell(folder,
-                                            "clustersim run out/platform.xml $CASES/defaults/allow-accounts.txt --site "
-                                            "out/site.json --scheduler slurm --out results");
+      const test::Outcome run =
+          test::shell(folder,
+                      "clustersim run out/platform.xml \"$CASES\"/defaults/allow-accounts.txt --site "
+                      "out/site.json --scheduler slurm --out results");
       REQUIRE(run.status == 0);
       CHECK((test::read_file(folder / "results/jobs.csv").find("REJECTED") != std::string::npos) == binds);
     }

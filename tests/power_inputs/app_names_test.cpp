@@ -13,7 +13,8 @@ TEST_CASE("names of applications that differ in letter case or blanks give the r
   const test::Scratch folder;
   const auto jobs_with = [&](const std::string& apps) {
     const test::Outcome run = test::shell(
-        folder, "clustersim run $CASES/gpu-4.xml $CASES/files/solver.csv --power-cap 3800W --out out --apps " + apps);
+        folder,
+        "clustersim run \"$CASES\"/gpu-4.xml \"$CASES\"/files/solver.csv --power-cap 3800W --out out --apps " + apps);
     REQUIRE(run.status == 0);
     // The application's spelling may differ.
     return std::pair(test::shell(folder, "tr -d ' ' < out/jobs.csv | tr A-Z a-z").out, run.err);

@@ -99,8 +99,8 @@ TEST_CASE("a run counts carbon by the direct column, and names it")
 {
   // 400 W for an hour, at 300 and at 350 g/kWh.
   const test::Scratch folder;
-  const std::string run = "clustersim run $CASES/files/power.xml $CASES/files/one-job.csv ";
-  const std::string carbon = run + "--carbon $CASES/files/carbon-export.csv --align shift";
+  const std::string run = "clustersim run \"$CASES\"/files/power.xml \"$CASES\"/files/one-job.csv ";
+  const std::string carbon = run + "--carbon \"$CASES\"/files/carbon-export.csv --align shift";
   const test::Outcome usual = test::shell(folder, carbon);
   CHECK_THAT(usual.out, Contains("0.12 kg"));
   CHECK_THAT(usual.err, Contains("'Carbon Intensity gCO₂eq/kWh (direct)'"));

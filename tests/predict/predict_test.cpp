@@ -216,7 +216,7 @@ TEST_CASE("bad data, queries and models are refused")
 {
   const std::string out = " --out bad.json";
   const std::string edit = " >edited.json; clustersim predict edited.json llm.csv";
-  const std::string run = "clustersim run $CASES/a100-27.xml ";
+  const std::string run = "clustersim run \"$CASES\"/a100-27.xml ";
   const auto serve = [&](const std::string& keys, const std::string& cells) {
     return R"(echo '{"x": {"inference": {)" + keys + "}}}' >x.json; printf 'submit,app,batch,gpus\\n0,x," + cells +
            "' >x.csv; " + run + "x.csv --apps x.json";

@@ -8,10 +8,10 @@ namespace clustersim::test {
 /// One run of the program, with its files in results/. $D is the folder `cases` of tests/cases.
 class CaseRun {
 public:
-  /// The shell command `before` prepares its inputs.
+  /// The shell command `before` prepares its inputs. $D is a link, since the checkout's path may have blanks.
   CaseRun(const std::string& cases, const std::string& arguments, const std::string& before)
-      : outcome_(
-            shell(folder_, "D=$CASES/" + cases + "; " + before + " && clustersim run " + arguments + " --out results"))
+      : outcome_(shell(folder_, "D=$STREAMS/cases; ln -s \"$CASES\"/" + cases + " $D; " + before +
+                                    " && clustersim run " + arguments + " --out results"))
   {
   }
 
