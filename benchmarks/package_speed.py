@@ -14,6 +14,7 @@ ROUNDS = 11
 
 
 def main() -> None:
+    programs = [PROGRAM, *map(Path, sys.argv[1:])]
     with tempfile.TemporaryDirectory() as scratch:
         trace, few, out = Path(scratch, "jobs.swf"), Path(scratch, "few.csv"), Path(scratch, "out")
         clustersim("generate", "--jobs", "200000", "--platform", "theta", "--out", trace)
@@ -28,10 +29,7 @@ def main() -> None:
         print("| Run | The build's CPU s | " + " | ".join(sys.argv[1:]) + " |")
         for name, arguments in cases.items():
             rounds = [
-                [
-                    measure([program, "run", *arguments, "--out", out], repeats=1).cpu_s
-                    for program in (PROGRAM, *sys.argv[1:])
-                ]
+                [measure([program, "run", *arguments, "--out", out], repeats=1).cpu_s for program in programs]
                 for _ in range(ROUNDS)
             ]
             build, *packages = zip(*rounds, strict=True)

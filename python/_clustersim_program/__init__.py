@@ -10,4 +10,4 @@ def main() -> None:
     program = Path(__file__).parents[1] / "clustersim" / "bin" / "clustersim"
     # Python ignores this signal, and a program inherits that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])

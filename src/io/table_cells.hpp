@@ -17,7 +17,7 @@ public:
   /// `row` is where the caller keeps the present row of `rows`. All that is given by reference must outlive this
   /// object.
   CellParser(const TableHeader& header, TableRows& rows, const TableRow& row, Timezone zone, DateOrder date_order)
-      : header_(header), rows_(rows), row_(row), timezone_(zone), date_order_(date_order)
+      : header_(header), rows_(rows), row_(row), timezone_(std::move(zone)), date_order_(date_order)
   {
   }
 

@@ -38,7 +38,7 @@ public:
 
 TEST_CASE("a cap in seconds beside a trace with dates is refused or aligned")
 {
-  const std::string run = "$CASES/gpu-4.xml $D/dated.csv --power-cap $D/cap-seconds.csv";
+  const std::string run = "\"$CASES\"/gpu-4.xml $D/dated.csv --power-cap $D/cap-seconds.csv";
   const Replay refused(run);
   CHECK(refused.outcome().status == 2);
   CHECK_THAT(refused.outcome().err, Contains("does not cover") && Contains("--align shift"));
@@ -50,7 +50,7 @@ TEST_CASE("a cap in seconds beside a trace with dates is refused or aligned")
 
 TEST_CASE("so are events in seconds")
 {
-  const std::string run = "$CASES/flat-4.xml $D/dated.csv --events $D/late-failure.csv";
+  const std::string run = "\"$CASES\"/flat-4.xml $D/dated.csv --events $D/late-failure.csv";
   CHECK_THAT(Replay(run).outcome().err, Contains("events count seconds from 0") && Contains("--align shift"));
   // 900 s are lost, the node is back after 10 s, and the job takes 1,000 s.
   const Replay aligned(run + " --align shift");
@@ -61,8 +61,8 @@ TEST_CASE("so are events in seconds")
 TEST_CASE("a job that had no GPU leaves them idle, whichever jobs are selected")
 {
   // 100 s at 100 + 250 + 4 x 50 W. The second job adds 350 W for its GPU.
-  CHECK(Replay("$CASES/gpu-4.xml $D/cpu-only.txt --first 1")["job_energy_j"] == Approx(55'000));
-  CHECK(Replay("$CASES/gpu-4.xml $D/cpu-only.txt")["job_energy_j"] == Approx(55'000 + 90'000));
+  CHECK(Replay("\"$CASES\"/gpu-4.xml $D/cpu-only.txt --first 1")["job_energy_j"] == Approx(55'000));
+  CHECK(Replay("\"$CASES\"/gpu-4.xml $D/cpu-only.txt")["job_energy_j"] == Approx(55'000 + 90'000));
 }
 
 TEST_CASE("a job draws what was metered")
@@ -78,16 +78,17 @@ TEST_CASE("a job draws what was metered")
 
 TEST_CASE("a meter's reading that no node could give is ignored")
 {
-  const Replay wrapped("$CASES/flat-4.xml jobs.txt", "sed s/1080000/281474976710656/ $D/metered.txt > jobs.txt");
+  const Replay wrapped("\"$CASES\"/flat-4.xml jobs.txt", "sed s/1080000/281474976710656/ $D/metered.txt > jobs.txt");
   CHECK(wrapped["job_energy_j"] == Approx(203 * 3600));
   CHECK_THAT(wrapped.outcome().err, Contains("faulty reading"));
 }
 
 TEST_CASE("a cap that is never reached neither cuts a recorded draw nor slows a job")
 {
-  CHECK(Replay("$CASES/gpu-4.xml $D/above-maximum.csv --power-cap 20kW")["energy_j"] == Approx(1.2e6));
-  CHECK(Replay("$CASES/gpu-4.xml $D/one-node.csv --prop radical=0-0 --prop gpu_cap_range=100W:500W --power-cap 100%")
-            ["mean_execution_s"] == 1000);
+  CHECK(Replay("\"$CASES\"/gpu-4.xml $D/above-maximum.csv --power-cap 20kW")["energy_j"] == Approx(1.2e6));
+  CHECK(
+      Replay("\"$CASES\"/gpu-4.xml $D/one-node.csv --prop radical=0-0 --prop gpu_cap_range=100W:500W --power-cap 100%")
+          ["mean_execution_s"] == 1000);
 }
 
 TEST_CASE("a job that a cap slows into maintenance pauses, and loses no work")
@@ -108,14 +109,14 @@ TEST_CASE("a job that a cap slows into maintenance pauses, and loses no work")
 
 TEST_CASE("a rejected job does not stretch the makespan")
 {
-  const Replay replay("$CASES/flat-4.xml $D/rejected-first.csv");
+  const Replay replay("\"$CASES\"/flat-4.xml $D/rejected-first.csv");
   CHECK(replay["utilization"] == 1);
   CHECK(replay["energy_j"] == Approx(4 * 203 * 100));
 }
 
 TEST_CASE("an earlier attempt is no wait")
 {
-  const Replay replay("$CASES/flat-4.xml $D/one-node.csv --events $D/late-failure.csv");
+  const Replay replay("\"$CASES\"/flat-4.xml $D/one-node.csv --events $D/late-failure.csv");
   CHECK(replay["mean_wait_s"] == 0);
   CHECK(replay["mean_bounded_slowdown"] == 1);
   CHECK(replay["mean_turnaround_s"] == 1900);
@@ -123,7 +124,7 @@ TEST_CASE("an earlier attempt is no wait")
 
 TEST_CASE("a job that the storage model lengthens completes")
 {
-  const std::string run = "$CASES/flat-4.xml $D/long-write.csv";
+  const std::string run = "\"$CASES\"/flat-4.xml $D/long-write.csv";
   const Replay replay(run);
   CHECK(replay["jobs_completed"] == 1);
   CHECK(replay["mean_execution_s"] == 100); // 1 TB at 10 GB/s.
@@ -145,14 +146,14 @@ TEST_CASE("a job that outlasted the default walltime on the real machine is not 
 {
   const std::string files = R"(echo '{"partitions": {"p": {"default_walltime": "10m"}}}' > site.json &&
     printf 'submit,runtime,nodes,wait\n0,3600,1,5\n0,3600,1,\n' > jobs.csv)";
-  CHECK(Replay("$CASES/flat-4.xml jobs.csv --site site.json", files)["mean_execution_s"] == (3600 + 600) / 2.0);
+  CHECK(Replay("\"$CASES\"/flat-4.xml jobs.csv --site site.json", files)["mean_execution_s"] == (3600 + 600) / 2.0);
 }
 
 TEST_CASE("Slurm's after: counts from the start of the other job")
 {
   const std::string trace =
       R"(printf 'job_id,submit,runtime,nodes,after\n1,5,900,1,\n2,5,1,1,after:1+2\n3,5,1,1,after:1\n' > jobs.csv)";
-  CHECK(Replay("$CASES/flat-4.xml jobs.csv", trace)["mean_wait_s"] == (0 + 120 + 0) / 3.0);
+  CHECK(Replay("\"$CASES\"/flat-4.xml jobs.csv", trace)["mean_wait_s"] == (0 + 120 + 0) / 3.0);
 }
 
 TEST_CASE("a missing route is a fault of the input, and not of the scheduler")

@@ -26,7 +26,7 @@ TEST_CASE("names of applications that differ in letter case or blanks give the r
   const std::string expected = jobs_with("one.csv").first;
   CHECK_THAT(expected, Contains(",2061.") || Contains(",2060."));
 
-  const auto [mixed, warnings] = jobs_with("$CASES/files/caps-letter-case.csv");
+  const auto [mixed, warnings] = jobs_with("\"$CASES\"/files/caps-letter-case.csv");
   CHECK(mixed == expected);
   CHECK_THAT(warnings, Contains("'Solver' and, on line 3, 'solver'"));
   CHECK(jobs_with("other.csv").first == expected);

@@ -144,7 +144,7 @@ TEST_CASE("ecoshift pays for its samples, within the budget")
                  "app,cpu_cap_w,gpu_cap_w,runtime_s\nx,120,150,200\nx,200,150,200\nx,120,250,100\nx,200,250,100\n");
   fitted().write("one.csv", "submit,runtime,nodes,app\n0,100,1,x\n");
   // 26 idle nodes draw 2,548 W and the job's lowest caps are 270 W, so 100 W are spare.
-  const std::string run = "$CASES/a100-27.xml one.csv --apps true.csv --power-policy ecoshift";
+  const std::string run = "\"$CASES\"/a100-27.xml one.csv --apps true.csv --power-policy ecoshift";
   CHECK(job_value(run + " --power-cap 2918", 1, "execution_time") == Approx(100));
   const double progress = 10 * (0.5 + 0.5 + 1 + (0.5 + 0.5 * 100 / 180));
   const std::string sampled = run + ":model=caps.json,sample_time=10s --power-cap ";
@@ -249,7 +249,8 @@ TEST_CASE("bad data, queries and models are refused")
       {"sed 's/\"ad\"/\"xx\"/' llm.json" + edit, "the model is damaged"},
       {"sed 's/160.0,//' caps.json" + edit, "one logarithm for each pair"},
       {"sed 's/\"counter\": \"reads/&x/' runs.json" + edit, "unknown column 'readsx'"},
-      {run + "$CASES/a100-apps.csv --power-cap 9kW --power-policy ecoshift:model=llm.json", "'clustersim fit caps'"},
+      {run + "\"$CASES\"/a100-apps.csv --power-cap 9kW --power-policy ecoshift:model=llm.json",
+       "'clustersim fit caps'"},
       {serve(R"("model": "caps.json")", "8,"), "of the kind 'caps'"},
       {serve(R"("batch": 8)", "8,"), "needs a model"},
       {serve(model, "500,"), "batch is 500, outside the trained range of 2 to 128"},

@@ -8,11 +8,11 @@ namespace clustersim::test {
 
 /// Checks a property with rapidcheck, in a section of its own. rapidcheck prints the smallest case that fails.
 template <class Property>
-void property(const std::string& description, Property&& holds)
+void property(const std::string& description, const Property& holds)
 {
   SECTION(description)
   {
-    REQUIRE(rc::check(description, std::forward<Property>(holds)));
+    REQUIRE(rc::check(description, holds));
   }
 }
 
