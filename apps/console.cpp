@@ -22,7 +22,7 @@ bool shows_colours()
 
 void print_labelled(std::string_view label, fmt::terminal_color colour, std::string_view message)
 {
-  const fmt::text_style style = shows_colours() ? fg(colour) | fmt::emphasis::bold : fmt::text_style();
+  const fmt::text_style style = shows_colours() ? fg(colour) : fmt::text_style();
   const std::string line = fmt::format("{} {}\n", fmt::styled(label, style), valid_utf8(message));
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
