@@ -41,7 +41,7 @@ for check in "$@"; do
   pip)
     chroot "$root" sh -c 'apt-get update && apt-get install -y --no-install-recommends g++ git' >/dev/null
     as_user 'python3 -m venv venv && PATH=$PWD/venv/bin:$PATH
-      pip install --quiet "clustersim[gym] @ git+file:///home/clustersim"
+      pip install --quiet git+file:///home/clustersim gymnasium
       clustersim/tests/package/use.sh && python clustersim/tests/package/episode.py'
     cmp {"$work","$home"}/results/jobs.csv
     ;;
